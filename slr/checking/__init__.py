@@ -1,0 +1,1 @@
+"""Checking the work of others: the oracle, conformance runs and grading."""

@@ -1,0 +1,1 @@
+"""The machinery: input, formulas, tables and printing. It imports none of the mathematics."""
