@@ -1,0 +1,55 @@
+"""The oracle: `lm`'s own code, run on 60-digit decimals and rounded to float64 once, at the end."""
+
+import decimal
+from typing import Any
+
+from ..model import Fit, fit_design
+from ..reporting import report
+from ..support.arithmetic import to_decimal
+from ..support.design import Design, build_design
+from ..support.factors import Factor
+from ..support.rounding import EPSILON, RankRule
+
+# With no traps, 0/0 is NaN and 1/0 is infinite, as they are for floats.
+CONTEXT = decimal.Context(prec=60, traps=[])
+
+
+def rank_rule(design: Design) -> RankRule:
+    """Typed numbers are exact, but a predictor with 15 digits or more was computed and rounded.
+
+    Then a column such as x/3 depends on x only up to float64's rounding, and counts as aliased
+    just as it does for `lm`. Sixty digits would otherwise fit a coefficient to the rounding error.
+    """
+    variables = design.formula.variables
+    sources = {name for used in design.values for name in variables[used].names()}
+    columns = (design.data[name] for name in sources if name in design.data)
+    computed = any(
+        value % 1 and len(value.as_tuple().digits) >= 15
+        for column in columns
+        if not isinstance(column, Factor)
+        for value in column
+    )
+    return RankRule(precision=to_decimal(EPSILON) if computed else None)
+
+
+def exact_fit(formula: str, data: Any, weights: Any = None, subset: Any = None) -> Fit:
+    """A fit that holds Decimals. Use it inside `decimal.localcontext(CONTEXT)`."""
+    design = build_design(formula, data, weights, subset, exact=True)
+    return fit_design(design, rank_rule(design))
+
+
+def oracle(
+    formula: str,
+    data: Any,
+    weights: Any = None,
+    newdata: Any = None,
+    level: float = 0.95,
+    subset: Any = None,
+) -> dict[str, Any]:
+    """The report of a linear model, right to the last digit.
+
+    >>> oracle("y ~ x", {"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]})["coefficients"]
+    [2.2, 0.6]
+    """
+    with decimal.localcontext(CONTEXT):
+        return report(exact_fit(formula, data, weights, subset), newdata, level)

@@ -1,0 +1,61 @@
+"""Which points carry the fit, and what would change without them.
+
+The fitted values are weighted sums of the responses. The weight of a point's own response in its
+own fitted value is its *leverage*, h. A point far from the others in x has h near 1: it pulls the
+line to itself, and its residual is small however wrong it is. Everything about leaving one point
+out follows from its h and its residual e, with no refitting.
+"""
+
+import numpy as np
+
+from .model import Fit, counted, weighted_residuals
+from .support import rounding
+from .support.arguments import require_fit
+from .support.arithmetic import Array, like, quietly
+from .support.tables import RowNumbers, Table
+
+
+def leverage(fit: Fit) -> Array:
+    """h for each row that counts. The values add up to the number of coefficients."""
+    # ŷ = Σⱼ (uⱼ·y)uⱼ over the orthogonal directions, so yᵢ enters ŷᵢ with the weight Σⱼ uⱼᵢ².
+    # With one predictor that is 1/n + (xᵢ − x̄)²/Sxx.
+    h = np.full(len(fit.residuals), like(fit.sigma, 0))
+    for q, size in zip(fit.solution.basis, fit.solution.lengths):
+        h += (q / size) ** 2
+    return counted(fit, h if fit.design.weights is None else h * fit.design.weights)
+
+
+def counted_labels(fit: Fit) -> RowNumbers:
+    """The labels of the rows that count."""
+    rows = fit.design.rows
+    return RowNumbers(rows if fit.n == len(rows) else counted(fit, np.asarray(rows)))
+
+
+@quietly
+def influence(fit: Fit) -> Table:
+    """Each row's leverage, standardised and studentised residual, Cook's distance and DFFITS."""
+    require_fit(fit, Fit)
+    h, df = leverage(fit), fit.df_residual
+    rest = rounding.difference(1, h)  # 1 − h
+    # A point with h = 1 is fitted exactly whatever its y, and the others say nothing about it.
+    alone = rest == 0
+    h[alone], rest[alone] = like(h, 1), like(h, "NaN")
+
+    # A residual has variance σ²(1 − h), not σ², because the line has moved towards the point.
+    rstandard = counted(fit, weighted_residuals(fit)) / (fit.sigma * np.sqrt(rest))
+
+    # An outlier inflates s and so hides itself. Without it, SSE falls by e²/(1 − h), which is
+    # s²·rstandard², and df falls by one. Measured against that s, the residual has a t distribution.
+    squared = rstandard * rstandard
+    rstudent = rstandard * np.sqrt((df - 1) / rounding.difference(df, squared))
+
+    # The line without the point misses it by e/(1 − h), so its fitted value moves by h·e/(1 − h).
+    # DFFITS is that move in standard errors. Cook's distance adds up the squared moves of *all*
+    # the fitted values, over rank·s². Both need an odd y and an odd x to be large.
+    pull = h / rest
+    dffits = rstudent * np.sqrt(pull)
+    cooks_distance = squared * pull / fit.rank
+
+    headings = "leverage", "rstandard", "rstudent", "cooks_distance", "dffits"
+    columns = np.array([h, rstandard, rstudent, cooks_distance, dffits])
+    return Table(columns.T, counted_labels(fit), headings, na="NaN")

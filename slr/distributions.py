@@ -1,0 +1,85 @@
+"""Tails and quantiles of the χ², F and t distributions.
+
+All three are built from independent standard normal variables:
+
+    χ² on k degrees of freedom   a sum of k of their squares, as SSE/σ² is;
+    F on (k, m)                  the ratio of two independent χ², each over its degrees of freedom;
+    t on m                       a normal over the root of an independent χ²/m, so t² is F on (1, m).
+
+Their areas are two classical integrals, which `scipy.special` supplies: the incomplete gamma
+function for χ², and the incomplete beta function for F and t. A tail is always computed as itself.
+As 1 − (the rest) it would lose a digit for each zero after the point, and be 0 below 1e-16.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from .support.arithmetic import quietly
+
+
+def chi_squared_tail(statistic: float, df: float) -> float:
+    """P(χ² > statistic).
+
+    >>> round(chi_squared_tail(2 * math.log(20), df=2), 10)   # on 2 df, the tail is exp(−x/2)
+    0.05
+    """
+    return float(special.gammaincc(df / 2, statistic / 2))
+
+
+def f_tail(f: float, df_top: float, df_bottom: float) -> float:
+    """P(F > f).
+
+    >>> round(f_tail(19.0, 2, 2), 10)   # on (2, 2) df, the tail is 1/(1 + f)
+    0.05
+    """
+    if not (df_top > 0 and df_bottom > 0):
+        return math.nan
+    # Write F as (U/k)/(V/m), with U and V the two χ². V's share of their sum, V/(U + V), has a
+    # beta distribution, and a large F is a small share: the tail is the area from 0 to that share.
+    u, v = df_top * float(f), float(df_bottom)
+    if u > v:
+        return float(special.betainc(df_bottom / 2, df_top / 2, v / (u + v)))
+    # A share near 1 is stored with few digits of its distance from 1, and that distance is what
+    # matters. So here we use U's share, and take the area from the other end.
+    return float(special.betaincc(df_top / 2, df_bottom / 2, u / (u + v)))
+
+
+def two_sided_tail(t: float, df: float) -> float:
+    """P(|T| > |t|). With infinite degrees of freedom, T is normal.
+
+    >>> round(two_sided_tail(1.0, df=1), 10), round(two_sided_tail(1.959964, df=math.inf), 6)
+    (0.5, 0.05)
+    """
+    size = abs(float(t))
+    if df == math.inf:
+        return math.erfc(size / math.sqrt(2))
+    if size > 1e100:  # t² could overflow, but this far out the tail falls exactly as 1/t^df
+        return two_sided_tail(1e100, df) * math.pow(1e100 / size, df)
+    return f_tail(size * size, 1, df)
+
+
+def t_tail(t: float, df: float) -> float:
+    """P(T > t). The distribution is symmetric, so each side holds half of the two-sided tail."""
+    half = two_sided_tail(t, df) / 2
+    return half if t > 0 else 1 - half
+
+
+@quietly
+def t_critical(level: float, df: float) -> Any:
+    """t*, such that T lies between −t* and t* with probability `level`.
+
+    >>> round(t_critical(0.95, df=14), 6)
+    2.144787
+    """
+    if df == math.inf:
+        return math.sqrt(2) * float(special.erfinv(level))
+    if df == 0:
+        return math.nan
+    # `f_tail` run backwards: find the two shares that leave `level` in the middle. Their ratio
+    # is U/V = t²/df. Each is found separately, so that neither is 1 − (nearly 1).
+    u_share = special.betaincinv(1 / 2, df / 2, level)
+    v_share = special.betainccinv(df / 2, 1 / 2, level)
+    return float(np.sqrt(df * u_share / v_share))

@@ -1,0 +1,200 @@
+"""Least squares with any number of predictors. Only arrays live here: no names, no formulas.
+
+THE NOTATION. Think of a column of n numbers as an arrow in n dimensions. The inner product of two
+columns is a·b = Σaᵢbᵢ, a column's length is ‖a‖ = √(a·a), and two columns are *orthogonal*, at
+right angles, when a·b = 0. The p predictors x₁, …, xₚ side by side make the *design matrix* X. The
+intercept is just a predictor that is always 1. Xb stands for b₁x₁ + … + bₚxₚ, X′y for the list of
+inner products xⱼ·y, and X′X for the table of all xⱼ·xₖ. Python writes each such product with @.
+
+THE PROBLEM. Choose b to make the residuals e = y − Xb as short as possible. If e still leaned
+along some predictor, a little more of that predictor would shorten it. So at the best b, e is
+orthogonal to every predictor: X′(y − Xb) = 0. These are the *normal equations*, X′X b = X′y.
+
+THE TROUBLE. When predictors nearly line up, as year and year² do, small errors in the data are
+magnified in b, by a factor called the condition number. Forming X′X squares that factor: where
+the problem itself would cost 8 of a computer's 16 digits, the normal equations cost all 16.
+
+THE CURE. If the predictors were orthogonal, X′X would be zero off its diagonal, and each slope
+would be found alone, as in simple.py: q·y / q·q. So we make them orthogonal (Gram–Schmidt).
+Regress each column on those before it, and keep only its residuals, q. The first step, regressing
+on the column of ones, subtracts the means, so with one predictor this *is* simple.py. Treat y as
+one more column, and what is left of it at the end is e.
+
+Each q is a combination of original columns, and we keep its *recipe*. The recipe of e is
+1·y − b₁x₁ − … − bₚxₚ, so the coefficients need no further solving.
+
+With weights, every inner product becomes Σwᵢaᵢbᵢ, and nothing else changes.
+
+THE LAYOUT. `columns[j]` is column j, so that its values lie together in memory. Any axes in front,
+written `...`, hold separate problems that are solved at once, such as bootstrap resamples.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .support import rounding
+from .support.arithmetic import Array, Number, length, like, product, read_only, subtract_product
+from .support.rounding import RankRule
+
+UP_TO_ROUNDING = RankRule()
+
+
+def normal_equations(x: Array, y: Array) -> Array:
+    """The textbook's b = (X′X)⁻¹X′y, for X with one row a point. Tests compare `solve` with it.
+
+    >>> normal_equations(np.array([[1, 1], [1, 2], [1, 3]]), np.array([3, 5, 7])).round(10)
+    array([1., 2.])
+    """
+    return np.linalg.solve(x.T @ x, x.T @ y)
+
+
+def inner_products(a: Array, b: Array, weights: Array | None) -> Array:
+    """The table of Σwᵢaᵢbᵢ, with a row for each column in `a` and a column for each in `b`."""
+    return a @ (b if weights is None else b * weights).swapaxes(-1, -2)  # type: ignore[no-any-return]
+
+
+def sums_of_squares(columns: Array, weights: Array | None) -> Array:
+    """Each column's inner product with itself."""
+    alone = columns[..., None, :]
+    return inner_products(alone, alone, weights)[..., 0, 0]
+
+
+class Orthogonal(NamedTuple):
+    """What `orthogonalise` learned about each column j and its orthogonal part qⱼ."""
+
+    squares: Array  # qⱼ·qⱼ; 1 if aliased, so that dividing by it is harmless
+    slopes: Array  # slopes[j, k]: of column j on qₖ
+    recipes: Array  # recipes[j, k]: how much of column k is in qⱼ
+    aliased: Array  # whether column j was nothing but a combination of earlier ones
+    limits: Array  # the qⱼ·qⱼ at or below which it counted as that
+    original: Array  # each column's sum of squares at the start
+    units: Array | None  # what columns of extreme size were first divided by
+
+
+def orthogonalise(
+    columns: Array, weights: Array | None = None, rule: RankRule = UP_TO_ROUNDING
+) -> Orthogonal:
+    """Replace each of the columns [X y], in place, by its residuals on the columns before it."""
+    count = columns.shape[-2]
+    original = sums_of_squares(columns, weights)
+    if (units := rounding.rescale(columns, original)) is not None:
+        original = sums_of_squares(columns, weights)
+    squares, last_cleaned, limits = original.copy(), original.copy(), original.copy()
+    aliased = np.zeros(original.shape, bool)
+    slopes = np.full((*original.shape, count), 0 * columns.flat[0])
+    recipes = slopes + np.eye(count, dtype=int)  # each column starts as 1 × itself
+
+    def regress(later: slice, earlier: slice) -> None:
+        """Take from the later columns all that the earlier, orthogonal ones explain."""
+        q, x = columns[..., earlier, :], columns[..., later, :]
+        b = inner_products(x, q, weights) / squares[..., None, earlier]  # Sxy / Sxx for each pair
+        subtract_product(x, b, q)
+        recipes[..., later, :] -= product(b, recipes[..., earlier, :])
+        slopes[..., later, earlier] += b
+        squares[..., later] = sums_of_squares(x, weights)
+
+    def drop_if_aliased(j: int) -> None:
+        """A column with nothing left brings no news, and its slope would be 0/0."""
+        limits[..., j] = limit = rule.limit(j, recipes, original)
+        if np.count_nonzero(empty := squares[..., j] <= limit):
+            aliased[..., j] = empty
+            columns[..., j, :][empty] *= 0
+            squares[..., j] = np.where(empty, 1 + 0 * limit, squares[..., j])
+
+    def work_through(start: int, stop: int) -> None:
+        """Halves, not single columns, make the work a few large products, which run fastest."""
+        if stop - start > 1:
+            middle = (start + stop) // 2
+            later = slice(middle, stop)
+            work_through(start, middle)
+            regress(later, slice(start, middle))
+            # Subtracting most of a column leaves rounding errors that are large beside the rest,
+            # and not orthogonal to anything. Regressing a second time removes them.
+            if np.count_nonzero(100 * squares[..., later] < last_cleaned[..., later]):
+                regress(later, slice(0, middle))
+                last_cleaned[..., later] = squares[..., later]
+            work_through(middle, stop)
+        elif stop < count:  # the last column is y
+            drop_if_aliased(start)
+
+    work_through(0, count)
+    return Orthogonal(squares, slopes, recipes, aliased, limits, original, units)
+
+
+def coefficients_of(found: Orthogonal) -> Array:
+    """b, read off the recipe e = y − Xb. It is 0 for an aliased column."""
+    b: Array = 0 - found.recipes[..., -1, :-1]
+    return b if found.units is None else b * found.units[..., -1:] / found.units[..., :-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A solved problem. Below, uⱼ = qⱼ/‖qⱼ‖ is the jth orthogonal direction, of length 1."""
+
+    coefficients: Array  # b, with 0 where aliased
+    aliased: Array
+    residuals: Array  # e
+    residual_length: Number  # ‖e‖ = √SSE
+    effects: Array  # uⱼ·y: how far y reaches along each direction
+    basis: Array  # the columns qⱼ, all zero where aliased
+    lengths: Array  # ‖qⱼ‖
+    recipes: Array  # recipes[j, k]: how much of xₖ is in uⱼ; all zero where j is aliased
+    dependences: Array  # a row for each aliased column: the combination of columns that is zero
+    slack: Array  # and how far from zero rounding may leave it
+
+
+def solve(
+    columns: Array, weights: Array | None = None, rule: RankRule = UP_TO_ROUNDING
+) -> Solution:
+    """Regress the last of the columns on the others. The array is overwritten.
+
+    >>> solution = solve(np.array([[1.0, 1, 1, 1, 1], [1, 2, 3, 4, 5], [2, 4, 5, 4, 5]]))
+    >>> solution.coefficients.round(10), solution.residuals.round(10)
+    (array([2.2, 0.6]), array([-0.8,  0.6,  1. , -0.6, -0.2]))
+    """
+    found = orthogonalise(columns, weights, rule)
+    aliased, residuals, sse = found.aliased[:-1], columns[-1], found.squares[-1]
+    lengths = np.sqrt(found.squares[:-1])
+    b, effects = coefficients_of(found), found.slopes[-1, :-1] * lengths
+    recipes = found.recipes[:-1, :-1] / lengths[:, None]
+
+    # What follows is bookkeeping: true zeros for an exact fit, and the data's own units.
+    dust = rounding.exact_fit_noise(found.recipes[-1], found.original, effects, sse)
+    y_unit = 1
+    if found.units is not None:
+        y_unit, recipes = found.units[-1], recipes / found.units[:-1]
+        residuals *= y_unit
+    dependences = recipes[aliased]
+    recipes[aliased] = like(b, 0)
+    if dust is not None:
+        residuals[:] = sse = like(b, 0)
+        effects = rounding.sweep_dust(effects, dust)
+        b = rounding.sweep_dust(b, dust * y_unit * length(recipes.T))
+    return Solution(
+        b, aliased, read_only(residuals), np.sqrt(sse) * y_unit, effects * y_unit,
+        read_only(columns[:-1]), lengths, recipes, dependences, np.sqrt(found.limits[:-1][aliased]),
+    )  # fmt: skip
+
+
+def estimable(solution: Solution, rows: Array) -> Array:
+    """Whether each new row x (given like the columns) has one prediction, whichever was dropped.
+
+    If total = a + b in the data, then the data cannot tell how the response moves when it is not.
+    A new row must obey every such dependence, up to rounding.
+    """
+    if not len(solution.dependences):
+        return np.ones(rows.shape[1], bool)
+    reach = length((solution.recipes @ rows).T)  # rounding grows as we go farther from the data
+    own = rounding.epsilon(rows) * (abs(solution.dependences) @ abs(rows))
+    allowed = 100 * (solution.slack[:, None] * reach + own)
+    return ~(abs(solution.dependences @ rows) > allowed).any(axis=0)  # type: ignore[return-value]
+
+
+def solve_for_each(
+    solution: Solution, responses: Array, weights: Array | None
+) -> tuple[Array, Array]:
+    """Coefficients and effects for other responses on the same X, which is orthogonal already."""
+    effects = inner_products(responses, solution.basis, weights) / solution.lengths
+    return effects @ solution.recipes, effects  # ŷ = Σ effectⱼ·uⱼ, and each uⱼ has its recipe

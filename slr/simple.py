@@ -1,0 +1,202 @@
+"""START HERE: a straight line through points, and every number that R prints about it.
+
+The model says that each response y is a line in the predictor x, plus an error:
+
+    yᵢ = β₀ + β₁xᵢ + εᵢ        for the points i = 1, …, n.
+
+The errors ε are independent and normal, with mean 0 and one standard deviation σ. The Greek letters
+are the truth, which we never see. From the data we get estimates: b₀ for the intercept β₀, b₁ for
+the slope β₁, and s for σ. Σ means "add up over the points", and x̄ and ȳ are the two means.
+
+Five points are few enough to check on paper. Here x̄ = 3 and ȳ = 4:
+
+      x   y │ x − x̄   y − ȳ │ (x − x̄)²   (x − x̄)(y − ȳ)   (y − ȳ)² │   ŷ    e = y − ŷ    e²
+      1   2 │  −2      −2   │    4             4             4     │  2.8     −0.8      0.64
+      2   4 │  −1       0   │    1             0             0     │  3.4      0.6      0.36
+      3   5 │   0       1   │    0             0             1     │  4.0      1.0      1.00
+      4   4 │   1       0   │    1             0             0     │  4.6     −0.6      0.36
+      5   5 │   2       1   │    4             2             1     │  5.2     −0.2      0.04
+                             Sxx = 10       Sxy = 6       SST = 6                  SSE = 2.4
+
+>>> line = regress([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])
+>>> round(line.slope, 4), round(line.intercept, 4)      # 6/10, and 4 − 0.6 × 3
+(0.6, 2.2)
+>>> round(line.sigma, 4), round(line.slope_se, 4)       # √(2.4/3), and that over √10
+(0.8944, 0.2828)
+>>> round(line.slope_t, 4), round(line.slope_p, 4)      # 0.6/0.2828, on 3 degrees of freedom
+(2.1213, 0.124)
+>>> round(line.r_squared, 4), round(line.f_statistic, 4)  # 3.6/6, and 3.6/0.8
+(0.6, 4.5)
+>>> [round(end, 2) for end in line.prediction_interval(6)]  # 5.8 ± 3.182 × √(0.8 × 2.1)
+[1.68, 9.92]
+
+This file needs nothing else in slr. (The package checks x and y before they arrive here.)
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+
+def regress(x: ArrayLike, y: ArrayLike) -> "Line":
+    """Fit the line that makes the sum of squared vertical misses as small as it can be."""
+    x_mean, dx = centre(x)
+    y_mean, dy = centre(y)
+    n = len(dx)
+
+    # THE LINE. A point's miss is its residual, e = y − ŷ, where ŷ = b₀ + b₁x is its fitted value.
+    # At the minimum of Σe², the derivatives with respect to b₀ and b₁ are both zero:
+    #     Σe = 0, so the line passes through (x̄, ȳ), and e = (y − ȳ) − b₁(x − x̄);
+    #     Σ(x − x̄)e = 0, which on putting in that e reads Sxy − b₁Sxx = 0.
+    sxx = float(dx @ dx)  # a @ b multiplies pair by pair and adds up: Σ(x − x̄)²
+    sxy = float(dx @ dy)
+    slope = sxy / sxx
+    intercept = y_mean - slope * x_mean
+    residuals = dy - slope * dx
+
+    # THE SCATTER. The line was chosen to hug these very points, so the residuals run smaller than
+    # the true errors. They obey the two equations above, which leaves n − 2 of them free to vary:
+    # the degrees of freedom. Dividing by n − 2, not n, makes s² right on average.
+    sse = float(residuals @ residuals)
+    df = n - 2
+    s = math.sqrt(sse / df)
+
+    # THE TESTS. Is the slope far from zero, when measured in its own standard errors? The
+    # intercept is the height of the line at x = 0, so its standard error is that of a height.
+    slope_se = slope_standard_error(s, sxx)
+    intercept_se = height_standard_error(s, n, sxx, distance=0 - x_mean)
+    slope_t = ratio(slope, slope_se)
+    intercept_t = ratio(intercept, intercept_se)
+
+    # THE SHARE EXPLAINED. Each y − ȳ is b₁(x − x̄) + e. Square and add up: the cross term is
+    # 2b₁Σ(x − x̄)e = 0, so the total sum of squares splits cleanly, SST = SSR + SSE, into the
+    # part that the regression explains and the part that is left as error.
+    ssr = slope * slope * sxx
+    sst = ssr + sse
+    r_squared = ratio(ssr, sst)
+    # Even a useless predictor explains a little by luck. Comparing variances, each sum over its
+    # own degrees of freedom, takes that luck away.
+    adj_r_squared = 1 - ratio(sse / df, sst / (n - 1))
+    # If β₁ = 0, SSR is one more estimate of σ², so F is near 1. And F = b₁²Sxx / s² is just t²:
+    # with one predictor, the F test and the slope's t test are the same test.
+    f_statistic = ratio(ssr, sse / df)
+
+    return Line(
+        n, df, x_mean, y_mean, sxx, sxy, sst, ssr, sse, s,
+        intercept, intercept_se, intercept_t, p_value(intercept_t, df),
+        slope, slope_se, slope_t, p_value(slope_t, df),
+        r_squared, adj_r_squared, f_statistic, residuals,
+    )  # fmt: skip
+
+
+def slope_standard_error(s: float, sxx: float) -> float:
+    """How far the slope would vary from sample to sample:  SE(b₁) = s / √Sxx.
+
+    >>> slope_standard_error(s=2.0, sxx=16.0)
+    0.5
+    """
+    # Because Σ(x − x̄) = 0, the slope is a weighted sum of the responses: b₁ = Σwy, with
+    # w = (x − x̄)/Sxx. Variances of independent terms add, and a multiplier enters squared, so
+    # Var(b₁) = σ²Σw² = σ²/Sxx. A wide spread of x holds the line steady. s stands in for σ.
+    return s / math.sqrt(sxx)
+
+
+def height_standard_error(s: float, n: int, sxx: float, distance: float) -> float:
+    """How far the line's height would vary, at a `distance` x − x̄ from the centre of the data.
+
+    >>> height_standard_error(s=2.0, n=16, sxx=10.0, distance=0.0)
+    0.5
+    """
+    # The height is ȳ + b₁(x − x̄). The line can shift, as ȳ does with variance σ²/n, and it can
+    # tilt, which matters more the farther out we look. The two are uncorrelated, so they add.
+    return s * math.sqrt(1 / n + distance**2 / sxx)
+
+
+def p_value(t: float, df: int) -> float:
+    """The chance of a t at least this far from zero, on either side, if the true value is zero.
+
+    >>> round(p_value(1.0, df=1), 10)
+    0.5
+    """
+    # Estimate / SE would be standard normal if we knew σ. We divide by s, which is sometimes too
+    # small, so large ratios are more common: Student's t distribution. Its square follows the F
+    # distribution, whose upper tail `fdtrc` therefore holds both of t's tails. We ask for the tail
+    # itself, because 1 − (the rest) would round any chance below 1e-16 to zero.
+    return float(special.fdtrc(1, df, t * t))
+
+
+def interval(estimate: float, se: float, df: int, level: float) -> tuple[float, float]:
+    """estimate ± t*·SE, which captures the truth in a share `level` of all samples."""
+    # (estimate − truth)/SE has the t distribution. t* cuts off half of 1 − level in each tail.
+    t_star = -float(special.stdtrit(df, (1 - level) / 2))
+    return estimate - t_star * se, estimate + t_star * se
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """The results of `regress`, and the intervals that follow from them."""
+
+    n: int
+    df: int
+    x_mean: float
+    y_mean: float
+    sxx: float
+    sxy: float
+    sst: float
+    ssr: float
+    sse: float
+    sigma: float  # s, which R calls the residual standard error
+    intercept: float
+    intercept_se: float
+    intercept_t: float
+    intercept_p: float
+    slope: float
+    slope_se: float
+    slope_t: float
+    slope_p: float
+    r_squared: float
+    adj_r_squared: float
+    f_statistic: float
+    residuals: NDArray[np.float64]
+
+    def __post_init__(self) -> None:
+        self.residuals.setflags(write=False)
+
+    def slope_interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The true slopes that a t test would not reject."""
+        return interval(self.slope, self.slope_se, self.df, level)
+
+    def predict(self, x: float) -> float:
+        """The height of the line at x."""
+        return self.y_mean + self.slope * (x - self.x_mean)
+
+    def confidence_interval(self, x: float, level: float = 0.95) -> tuple[float, float]:
+        """Where the *mean* response at x lies. With more data, this shrinks to a point."""
+        se = height_standard_error(self.sigma, self.n, self.sxx, x - self.x_mean)
+        return interval(self.predict(x), se, self.df, level)
+
+    def prediction_interval(self, x: float, level: float = 0.95) -> tuple[float, float]:
+        """Where *one new* response at x will lie. No amount of data shrinks this to a point."""
+        # A new point misses our line for two independent reasons: our line is not the true one,
+        # and the point has an error of its own. So the variance gains a whole σ².
+        se = height_standard_error(self.sigma, self.n, self.sxx, x - self.x_mean)
+        return interval(self.predict(x), math.sqrt(se**2 + self.sigma**2), self.df, level)
+
+
+def centre(values: ArrayLike) -> tuple[float, NDArray[np.float64]]:
+    """The mean, and each value's deviation from it."""
+    # A computer keeps about 16 digits. Measuring from the first value spends none of them on
+    # what all the values share, such as the first eight digits of a timestamp.
+    v = np.asarray(values, dtype=float)
+    deviations = v - v[0]
+    shift = deviations.sum() / len(v)
+    deviations -= shift
+    return float(v[0] + shift), deviations
+
+
+def ratio(top: float, bottom: float) -> float:
+    """top / bottom. A perfect fit has no scatter to divide by: then x/0 is ±∞ and 0/0 is NaN."""
+    return top / bottom if bottom else top * math.inf

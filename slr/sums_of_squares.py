@@ -1,0 +1,123 @@
+"""Splitting the variation in y among the terms: R², the F test and analysis of variance.
+
+least_squares.py wrote y as a reach along each orthogonal direction (the *effects*), plus the
+residuals. All these pieces are at right angles, so by Pythagoras their squares add up:
+
+    ‖y‖² = effect₁² + effect₂² + … + effectₚ² + SSE.
+
+Every sum of squares in this file is some of those terms added together. The intercept's effect² is
+nȳ², so leaving it out measures variation about the mean.
+"""
+
+import functools
+import itertools
+import math
+
+import numpy as np
+
+from .distributions import f_tail
+from .least_squares import orthogonalise, sums_of_squares
+from .model import Fit
+from .support import printing
+from .support.arguments import require, require_fit
+from .support.arithmetic import Number, hypotenuse, length, like, plain, quietly
+from .support.tables import RowNumbers, Table
+
+
+def explained(fit: Fit) -> tuple[Number, int]:
+    """√SSR, the length of what the predictors explain, and its degrees of freedom.
+
+    The comparison is with the mean, or with zero if the model has no intercept. That is why
+    dropping the intercept often raises R²: the rival has become weaker.
+    """
+    skip = int(fit.design.formula.intercept)
+    return length(fit.solution.effects[skip:]), fit.rank - skip
+
+
+@quietly
+def r_squared(fit: Fit) -> tuple[Number, Number]:
+    """R² = SSR/SST, and the adjusted R², which compares variances and so pays for each column."""
+    root_ssr, df_model = explained(fit)
+    root_sst = hypotenuse(root_ssr, fit.solution.residual_length)
+    unexplained = (fit.solution.residual_length / root_sst) ** 2
+    adjusted = 1 - unexplained * (fit.df_residual + df_model) / fit.df_residual
+    return plain((root_ssr / root_sst) ** 2), plain(adjusted)
+
+
+def f_test(root_sum: Number, df: int, fit: Fit) -> tuple[Number, float]:
+    """F and its p-value, for the sum of squares `root_sum`² that `df` columns explain."""
+    # If those columns are useless, each of their effects is pure error, with variance σ². Their
+    # mean square then estimates σ², as s² does, and the ratio of the two is near 1.
+    f = (root_sum / fit.sigma) ** 2 / df
+    return plain(f), f_tail(f, df, fit.df_residual)
+
+
+@quietly
+def overall_f_test(fit: Fit) -> tuple[Number, int, float]:
+    """Do all the predictors together explain more than luck would? F, its top df, and p."""
+    root_ssr, df_model = explained(fit)
+    f, p = f_test(root_ssr, df_model, fit)
+    return f, df_model, p
+
+
+@quietly
+def anova(fit: Fit, *others: Fit) -> Table:
+    """Analysis of variance: of one fit term by term, or of nested fits against each other."""
+    for each in fit, *others:
+        require_fit(each, Fit)
+    return compare([fit, *others]) if others else sequential(fit)
+
+
+def sequential(fit: Fit) -> Table:
+    """What each term adds to those written before it. For correlated terms, the order matters."""
+    solution, formula, nan = fit.solution, fit.design.formula, like(fit.sigma, "NaN")
+    term_of_column = np.where(solution.aliased, 0, fit.design.assign)
+    rows, labels = [], []
+    for term, label in enumerate(formula.labels, start=1):
+        effects = solution.effects[term_of_column == term]
+        if df := len(effects):
+            root_sum = length(effects)
+            rows.append([df, root_sum**2, root_sum**2 / df, *f_test(root_sum, df, fit)])
+            labels.append(label)
+    rows.append([fit.df_residual, solution.residual_length**2, fit.sigma**2, nan, nan])
+    printer = functools.partial(printing.anova_text, [f"Response: {formula.response}"])
+    headings = "Df", "Sum Sq", "Mean Sq", "F value", "Pr(>F)"
+    return Table(np.array(rows), [*labels, "Residuals"], headings, printer=printer)
+
+
+def compare(fits: list[Fit]) -> Table:
+    """What each model adds to the one before it, judged against the largest model's s²."""
+    largest = min(fits, key=lambda fit: fit.df_residual)
+    rows = [[fit.df_residual, fit.solution.residual_length**2] + [math.nan] * 4 for fit in fits]
+    for row, (before, after) in zip(rows[1:], itertools.pairwise(fits)):
+        require_nested(before, after)
+        require_nested(before, largest)
+        df = before.df_residual - after.df_residual
+        row[2:4] = df, 0
+        if df:
+            # The extra columns move the residuals at right angles to where they end up, so the
+            # drop in SSE is the squared length of that move. No large sums need be subtracted.
+            unit = max(before.solution.residual_length, after.solution.residual_length) or 1
+            move = (before.residuals - after.residuals) / unit
+            root_sum = unit * np.sqrt(sums_of_squares(move, largest.design.weights))
+            row[3:] = np.sign(df) * root_sum**2, *f_test(root_sum, abs(df), largest)
+    models = [f"Model {i}: {fit.design.formula.text}" for i, fit in enumerate(fits, start=1)]
+    headings = "Res.Df", "RSS", "Df", "Sum of Sq", "F", "Pr(>F)"
+    printer = functools.partial(printing.anova_text, models)
+    return Table(np.array(rows), RowNumbers(range(len(fits))), headings, printer=printer)
+
+
+def require_nested(one: Fit, other: Fit) -> None:
+    """The F test holds only if the larger model can reproduce anything that the smaller can."""
+    small, large = (fit.design for fit in sorted([one, other], key=lambda fit: fit.rank))
+    small.require_same_observations(large)
+    if not small.plainly_within(large):
+        # Put the smaller model's columns after the larger's: all must turn out to be aliased.
+        shift = small.columns_and_response()
+        shift[-1] = sum(s * d.offset for s, d in [(1, small), (-1, large)] if d.offset is not None)
+        stacked = np.concatenate([large.columns(), shift, large.y[None]])
+        require(
+            orthogonalise(stacked, large.weights, one.rule).aliased[len(large.names) : -1].all(),
+            f"The models {small.formula.text} and {large.formula.text} are not nested, so the F "
+            "test does not apply. Compare them with slr.aic.",
+        )

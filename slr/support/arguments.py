@@ -1,0 +1,102 @@
+"""Checks on options, kept here so that they do not interrupt the mathematics."""
+
+import functools
+import math
+import numbers
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .arithmetic import Array
+from .columns import read_numbers
+from .errors import InputError, listing
+from .tables import position
+
+Result = TypeVar("Result")
+
+
+def require(condition: Any, message: str) -> None:
+    """Refuse the input unless the condition holds."""
+    if not condition:
+        raise InputError(message)
+
+
+def require_number(value: Any, name: str, least: float = -math.inf) -> None:
+    if not (isinstance(value, numbers.Real) and math.isfinite(value) and float(value) >= least):
+        bound = f", at least {least:g}" if least > -math.inf else ""
+        raise InputError(f"{name} must be a finite number{bound}, not {value!r}.")
+
+
+def require_count(value: Any, name: str, least: int = 1, most: int = 10**9) -> None:
+    if not (isinstance(value, numbers.Integral) and least <= int(value) <= most):
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+
+
+def require_level(level: Any) -> None:
+    if not (isinstance(level, numbers.Real) and 0 < float(level) < 1):
+        raise InputError(f"The level must lie between 0 and 1, such as 0.95, not {level!r}.")
+
+
+def require_choice(value: Any, name: str, choices: Sequence[Any]) -> None:
+    if not isinstance(value, str | None) or value not in choices:
+        raise InputError(f"{name} must be one of {listing(choices)}, not {value!r}.")
+
+
+def require_fit(fit: Any, kind: type, maker: str = "slr.lm") -> None:
+    if not isinstance(fit, kind):
+        raise InputError(f"This needs a fit from {maker}, not {type(fit).__name__}.")
+
+
+def require_test_options(null: Any, alternative: Any, choices: Sequence[str], level: Any) -> None:
+    require_number(null, "null")
+    require_choice(alternative, "alternative", choices)
+    require_level(level)
+
+
+def new_weights(weights: Any, count: int) -> Array:
+    """The weights of new responses: one for all, or one each."""
+    w = read_numbers(weights, "weights")
+    require(len(w) in (1, count) and (w > 0).all(), f"Give 1 or {count} weights, all above zero.")
+    return w
+
+
+def combination(names: Sequence[str], wanted: Any) -> Array:
+    """The multiplier of each coefficient, from a name, a position or {name: multiplier}.
+
+    >>> combination(["(Intercept)", "a", "b"], {"a": 1, "b": -1})
+    array([ 0.,  1., -1.])
+    """
+    multipliers = np.zeros(len(names))
+    for key, multiplier in wanted.items() if isinstance(wanted, Mapping) else [(wanted, 1)]:
+        require_number(multiplier, f"The multiplier of {key!r}")
+        if not isinstance(key, str):
+            require_count(key, "A coefficient's position", 0, len(names) - 1)
+        multipliers[position(names, key) if isinstance(key, str) else key] += multiplier
+    require(multipliers.any(), "Name at least one coefficient, with a multiplier other than 0.")
+    return multipliers
+
+
+def guard_pairs(regress: Callable[[Any, Any], Result]) -> Callable[[Any, Any], Result]:
+    """Put the checks on x and y in front of `simple.regress`, which has none of its own."""
+
+    def read(values: Any, name: str) -> tuple[Array, float]:
+        is_ready = type(values) is np.ndarray and values.dtype == np.float64 and values.ndim == 1
+        column = values if is_ready else read_numbers(values, name)
+        require(
+            len(column) >= 3, f"A line and its scatter need 3 points, but {name} has {len(column)}."
+        )
+        spread = float(column.max()) - float(column.min())
+        if spread and not 1e-70 < spread < 1e70:
+            read_numbers(column, name)  # names the row, if a missing value is the cause
+            raise InputError(f"The squares of {name} would overflow or underflow. Use slr.lm.")
+        return column, spread
+
+    @functools.wraps(regress)
+    def guarded(x: Any, y: Any) -> Result:
+        (x, spread), (y, _) = read(x, "x"), read(y, "y")
+        require(len(x) == len(y), f"x has {len(x)} values, but y has {len(y)}.")
+        require(spread, "x is constant, so no slope can be found.")
+        return regress(x, y)
+
+    return guarded

@@ -1,0 +1,133 @@
+"""Array arithmetic that is the same on float64 and on `Decimal`.
+
+The oracle runs slr's ordinary code on object arrays of 60-digit Decimals. Operators and `np.sqrt`
+work on both kinds; the few things that differ are here. Decimal refuses to mix with a float, so
+code that serves both writes its constants as integers.
+"""
+
+import decimal
+import functools
+import math
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any, ParamSpec, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Number: TypeAlias = Any  # a float, or in the oracle a Decimal
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+CACHE_CELLS = 2**16  # float64 values that stay in a core's cache while they are worked on
+PI = Decimal("3.141592653589793238462643383279502884197169399375105820974944592307816406286209")
+
+
+def quietly(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Let 0/0 be NaN and 1/0 be infinite without a warning: here they are answers."""
+
+    @functools.wraps(function)
+    def quiet(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        with np.errstate(all="ignore"):
+            return function(*args, **kwargs)
+
+    return quiet
+
+
+def is_decimal(values: Any) -> bool:
+    """Whether a number or an array belongs to the oracle's arithmetic."""
+    return isinstance(values, Decimal) or getattr(values, "dtype", None) == np.object_
+
+
+def to_decimal(value: Any) -> Decimal:
+    """A float is read as its shortest decimal, which is what its user typed.
+
+    >>> to_decimal(0.1)
+    Decimal('0.1')
+    """
+    return Decimal(str(value))
+
+
+def like(model: Any, value: Any) -> Number:
+    """A constant of the same kind as the numbers in `model`."""
+    return to_decimal(value) if is_decimal(model) else np.float64(value)
+
+
+def plain(value: Number) -> Number:
+    """Python's own float in place of numpy's, for results that users see."""
+    return value if isinstance(value, Decimal) else float(value)
+
+
+def read_only(values: Array) -> Array:
+    """The same array, locked."""
+    values.setflags(write=False)
+    return values
+
+
+def is_finite(values: Array) -> Array:
+    """Where the values are neither NaN nor infinite."""
+    return np.isfinite(values.astype(float, copy=False))  # type: ignore[no-any-return]
+
+
+def length(vectors: Array) -> Number:
+    """√Σv² along the last axis, even where the squares themselves would overflow.
+
+    >>> float(length(np.array([3e200, 4e200])) / 1e200)  # doctest: +NUMBER
+    5.00000000
+    """
+    if is_decimal(vectors):
+        return np.sqrt((vectors * vectors).sum(axis=-1, initial=Decimal(0)))
+    return np.hypot.reduce(vectors, axis=-1, initial=0.0)
+
+
+def hypotenuse(a: Number, b: Number) -> Number:
+    """√(a² + b²): how independent errors, or lengths at right angles, combine."""
+    return np.sqrt(a * a + b * b) if is_decimal(a) else np.hypot(a, b)
+
+
+def product(left: Array, right: Array) -> Array:
+    """left @ right. Over an inner dimension of 1, broadcasting is several times as fast."""
+    return left * right if left.shape[-1] == 1 else left @ right  # type: ignore[no-any-return]
+
+
+def subtract_product(target: Array, left: Array, right: Array) -> None:
+    """target -= left @ right, a stretch at a time, so that no second copy of `target` exists."""
+    step = max(CACHE_CELLS // target.shape[-2], 2048)
+    for start in range(0, target.shape[-1], step):
+        stretch = target[..., start : start + step]
+        stretch -= product(left, right[..., start : start + step])
+
+
+def decimal_wave(angle: Decimal, power: int) -> Decimal:
+    """The Taylor series of the cosine (first power 0) or the sine (first power 1)."""
+    if not angle.is_finite():
+        return Decimal("NaN")
+    with decimal.localcontext(prec=len(str(PI))):
+        angle = angle.remainder_near(2 * PI)
+        total = term = angle if power else Decimal(1)
+        for k in range(power + 2, 100, 2):  # π¹⁰⁰/100! is below 1e-108
+            term *= -angle * angle / (k * (k - 1))
+            total += term
+    return +total
+
+
+def elementwise(on_floats: Any, on_decimal: Callable[[Decimal], Decimal]) -> Any:
+    """One function from its two versions."""
+    on_decimals = np.frompyfunc(on_decimal, 1, 1)
+    return lambda x: on_decimals(x) if is_decimal(x) else on_floats(x)
+
+
+log = elementwise(np.log, Decimal.ln)
+log2 = elementwise(np.log2, lambda x: x.ln() / Decimal(2).ln())
+log10 = elementwise(np.log10, Decimal.log10)
+log1p = elementwise(np.log1p, lambda x: decimal.Context(prec=400, traps=[]).add(x, 1).ln())
+exp = elementwise(np.exp, Decimal.exp)
+sin = elementwise(np.sin, lambda x: decimal_wave(x, 1))
+cos = elementwise(np.cos, lambda x: decimal_wave(x, 0))
+floor = elementwise(np.floor, lambda x: x.to_integral_value(decimal.ROUND_FLOOR))
+
+
+def pi(model: Any) -> Number:
+    """π, to as many digits as `model` carries."""
+    return +PI if is_decimal(model) else np.float64(math.pi)

@@ -1,0 +1,230 @@
+"""From whatever users hold (lists, arrays, pandas, polars) to numbers, times or factors.
+
+Every column that comes out is a copy, so that later changes to the input cannot reach a fit.
+"""
+
+import datetime
+import numbers
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import limits
+from .arithmetic import Array, to_decimal
+from .errors import InputError, listing, suggestion
+from .factors import Factor, dictionary_order, logical
+from .r_format import format_number
+
+Column: TypeAlias = Array | Factor
+NUMBER = re.compile(r"\s*[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?\s*")
+
+
+class Unreadable(np.ndarray[Any, Any]):
+    """A file's column that was meant to hold numbers, and why it cannot.
+
+    It is refused only when a model uses it, because most files have columns that nobody needs.
+    """
+
+    problem = ""
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.problem = getattr(source, "problem", "")
+
+
+def column_names(data: Any) -> list[Any]:
+    """The keys of a mapping, or the columns of a frame."""
+    if isinstance(data, Mapping):
+        return list(data)
+    if hasattr(data, "columns"):
+        return list(data.columns)
+    raise InputError(
+        f"The data must map column names to columns, or be a data frame, not {type(data).__name__}."
+        " Read a file with slr.read_csv."
+    )
+
+
+def find_column(name: str, names: Sequence[Any]) -> Any:
+    """The column that a name means: itself, or the only one spelled nearly so (as R respells)."""
+    for respell in (
+        lambda text: text,
+        lambda text: unicodedata.normalize("NFC", text).strip(),
+        lambda text: unicodedata.normalize("NFC", text).strip().casefold(),
+        lambda text: re.sub(r"\W", ".", unicodedata.normalize("NFC", text).strip().casefold()),
+    ):
+        wanted = respell(name)  # type: ignore[no-untyped-call]
+        found = [known for known in names if respell(str(known)) == wanted]  # type: ignore[no-untyped-call]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise InputError(
+                f"{name!r} could be any of the columns {listing(found)}. Name just one."
+            )
+    raise InputError(f"The data have no column {name!r}. {suggestion(name, map(str, names))}")
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, and pandas' NA and NaT."""
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+
+
+def label(value: Any) -> str:
+    """A value as the name of a level, as R writes it."""
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, numbers.Integral):
+        return str(value)
+    if isinstance(value, numbers.Real | Decimal):
+        whole = float(value).is_integer() and abs(value) < 2**31  # R would have read an integer
+        return str(int(value)) if whole else format_number(float(value), 15)
+    return unicodedata.normalize("NFC", str(value))
+
+
+def categorise(values: Sequence[Any]) -> Factor:
+    """A factor with its levels sorted: by value if none is text, otherwise as in a dictionary."""
+    labels = {value: None if is_missing(value) else label(value) for value in dict.fromkeys(values)}
+    known = {value: text for value, text in labels.items() if text is not None}
+    if any(isinstance(value, str) for value in known):
+        levels = list(dict.fromkeys(known.values()))
+        if len(levels) <= 2 * limits.COLUMNS:  # any more cannot be fitted, in whatever order
+            levels.sort(key=dictionary_order)
+    else:
+        levels = list(dict.fromkeys(known[value] for value in sorted(known)))
+    places: dict[str | None, int] = {level: i for i, level in enumerate(levels)}
+    codes = {value: places.get(text, -1) for value, text in labels.items()}
+    return Factor(np.fromiter(map(codes.__getitem__, values), np.intp, len(values)), tuple(levels))
+
+
+def as_factor(column: Column) -> Factor:
+    """Any column as categories."""
+    if isinstance(column, Factor):
+        return Factor(column.codes, column.levels)
+    distinct, codes = np.unique(
+        column.astype(float) if column.dtype == object else column, False, True
+    )
+    return categorise(distinct.tolist())[codes]  # type: ignore[no-any-return]
+
+
+def factor(values: Any, levels: Iterable[Any] | None = None) -> Factor:
+    """Treat values as categories. The first of `levels` is the baseline.
+
+    >>> factor(["low", "high", None, "low"], levels=["low", "high"])
+    factor of 4 values with levels 'low', 'high'
+    """
+    result = as_factor(read_column(values, "The factor", categories=True))
+    if levels is None:
+        return result
+    wanted = [label(level) for level in levels]
+    if len(set(wanted)) < len(wanted):
+        raise InputError(f"The levels {listing(wanted)} name one level twice.")
+    for level in set(result.present()) - set(wanted):
+        raise InputError(f"{level!r} is not among the levels. {suggestion(level, wanted)}")
+    return result.with_levels(wanted)
+
+
+def refuse_stray_text(column: Factor, name: str) -> None:
+    """One typo makes pandas hold a column of numbers as text. That must not become a factor."""
+    is_number = np.array([*(bool(NUMBER.fullmatch(level)) for level in column.levels), False])
+    if is_number.sum() >= 5:
+        numeric = is_number[column.codes]
+        stray = np.flatnonzero(~numeric & (column.codes >= 0))
+        if 0 < 3 * len(stray) <= numeric.sum():
+            refuse_cell(name, stray[0], column[stray[0]])
+
+
+def refuse_cell(name: str, row: int, cell: Any) -> None:
+    raise InputError(
+        f"{name} holds numbers, but row {row + 1} has {cell!r}. "
+        "Correct that cell, or use factor() if the column holds categories."
+    )
+
+
+def read_objects(values: list[Any], name: str, exact: bool, categories: bool) -> Column:
+    """A column of Python objects, by the kinds that it holds."""
+    kinds = set(map(type, values))
+    if kinds <= {float, int} and not exact:
+        return np.array(values, float)
+    kinds = {kind for kind in kinds if kind.__name__ not in ("NoneType", "NAType", "NaTType")}
+    if any(issubclass(kind, str) for kind in kinds):
+        column = categorise(values)
+        if not categories:
+            if any(not (isinstance(v, str) or is_missing(v)) for v in dict.fromkeys(values)):
+                refuse_cell(name, *next((i, v) for i, v in enumerate(values) if isinstance(v, str)))
+            refuse_stray_text(column, name)
+        return column
+    known = [None if is_missing(value) else value for value in values]
+    kinds = set(map(type, known)) - {type(None)}
+
+    def all_are(*wanted: Any) -> bool:
+        return bool(kinds) and all(issubclass(kind, wanted) for kind in kinds)
+
+    if all_are(bool, np.bool_):
+        return logical(np.array(known, bool), [value is None for value in known])
+    if all_are(datetime.datetime):
+        utc = [v and (v.replace(tzinfo=None) - (v.utcoffset() or v - v)) for v in known]
+        return np.array(utc, "datetime64[us]")
+    if all_are(datetime.date, np.datetime64):
+        return np.array(known, "datetime64")
+    if kinds and not all_are(numbers.Real, Decimal):
+        raise TypeError(f"it holds {listing(sorted(kind.__name__ for kind in kinds))}")
+    if exact:
+        return np.array([to_decimal("NaN" if v is None else number(v)) for v in known], object)
+    return np.array(known, float)
+
+
+def number(value: Any) -> Any:
+    """Integers and Decimals keep all their digits."""
+    if isinstance(value, Decimal):
+        return value
+    return int(value) if isinstance(value, numbers.Integral) else float(value)
+
+
+def read_column(values: Any, name: str, exact: bool = False, categories: bool = False) -> Column:
+    """Floats (Decimals if `exact`), numpy times, or a factor. A lone value is a column of one."""
+    if type(values) is np.ndarray and values.dtype == np.float64 and values.ndim == 1 and not exact:
+        return values.copy()
+    if isinstance(values, Factor):
+        return Factor(values.codes.copy(), values.levels, values.logical)
+    if isinstance(values, Unreadable) and not categories:
+        raise InputError(values.problem)
+    try:
+        levels = getattr(getattr(values, "dtype", None), "categories", None)
+        if levels is not None and hasattr(levels, "__len__"):  # pandas' category, polars' Enum
+            labels = tuple(map(label, levels))
+            if hasattr(coded := getattr(values, "array", values), "codes"):
+                return Factor(np.array(coded.codes, np.intp), labels)
+            if type(values.dtype).__name__ == "Enum":
+                return categorise(list(values)).with_levels(labels)
+        if not isinstance(values, list | tuple):
+            array = np.atleast_1d(values)
+            if array.ndim == 2 and array.shape[1] == 1:
+                array = array[:, 0]
+            if array.ndim > 1:
+                raise TypeError(f"it has the shape {array.shape}")
+            if not np.ma.is_masked(array):
+                if array.dtype.kind == "b":
+                    return logical(array)
+                if array.dtype.kind in "Mm":
+                    return np.array(array)
+                if array.dtype.kind in "fiu" and not exact:
+                    return np.array(array, float)
+            values = array.tolist()
+        return read_objects(list(values), name, exact, categories)
+    except InputError:
+        raise
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} is not one column of numbers, text or dates: {error}.") from None
+
+
+def read_numbers(values: Any, name: str, missing: bool = False) -> Array:
+    """A sequence that must hold finite numbers, and may have gaps only if `missing`."""
+    column = read_column(values, name)
+    if isinstance(column, Factor) or column.dtype.kind != "f":
+        raise InputError(f"{name} must hold numbers.")
+    bad = np.isinf(column) if missing else ~np.isfinite(column)
+    if bad.any():
+        raise InputError(f"{name} is missing or infinite in row {bad.argmax() + 1}.")
+    return column

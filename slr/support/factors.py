@@ -1,0 +1,109 @@
+"""Factors: columns of categories, and the order of their levels."""
+
+import functools
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .arithmetic import Array
+from .errors import listing, warn
+
+# Unicode's collation, which R follows in an English locale, puts these before digits and letters.
+SYMBOLS = "\t\n\r _-‐–—,;:!¡?¿.…'‘’\"“”«»()[]{}§@*/\\&#%`^°+±÷×<=>|~−≤≥¢$£¥€"
+LIGATURES = str.maketrans(
+    {
+        "æ": "a\u036fe",
+        "œ": "o\u036fe",
+        "ø": "o\u0338",
+        "ł": "l\u0335",
+        "đ": "d\u0335",
+        "ð": "d\u036f",
+    }
+)
+ACCENTS = "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304"
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """Each row's level, as a position in `levels`; −1 where it is missing."""
+
+    codes: Array
+    levels: tuple[str, ...]
+    logical: bool = False  # FALSE and TRUE, which also count as 0 and 1
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Any) -> Any:
+        if isinstance(rows, int | np.integer):
+            return (*self.levels, None)[self.codes[rows]]
+        return Factor(self.codes[rows], self.levels, self.logical)
+
+    def __iter__(self) -> Iterator[str | None]:
+        return iter(np.asarray(self).tolist())
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array([*self.levels, None], object)[self.codes]  # type: ignore[no-any-return]
+
+    def __repr__(self) -> str:
+        return f"factor of {len(self)} values with levels {listing(self.levels)}"
+
+    def with_levels(self, levels: Sequence[str]) -> "Factor":
+        """The same values on other levels. A value that is not among them becomes missing."""
+        places = {level: i for i, level in enumerate(levels)}
+        recode = np.array([*(places.get(level, -1) for level in self.levels), -1])
+        return Factor(recode[self.codes], tuple(levels))
+
+    def present(self) -> list[str]:
+        """The levels that occur."""
+        counts = np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
+        return [level for level, count in zip(self.levels, counts.tolist()) if count]
+
+
+def logical(truth: Array, missing: Any = False) -> Factor:
+    """TRUE, FALSE or missing."""
+    return Factor(np.where(missing, -1, truth.astype(np.intp)), ("FALSE", "TRUE"), logical=True)
+
+
+@functools.cache
+def collation(character: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """A character's place in the alphabet, and its accents."""
+    letters, accents = [], []
+    for c in unicodedata.normalize("NFKD", character.casefold()).translate(LIGATURES):
+        if unicodedata.combining(c):
+            accents.append(ACCENTS.find(c) + 1 or ord(c))
+        else:
+            letters.append(
+                ord(c) + 2**21 * c.isalnum() if c not in SYMBOLS else SYMBOLS.find(c) - 99
+            )
+            accents.append(0)
+    return tuple(letters), tuple(accents)
+
+
+def dictionary_order(text: str) -> tuple[list[int], list[int], list[bool]]:
+    """Letters decide first, then accents, then case, with small letters before capitals.
+
+    >>> sorted(["Zinc", "écru", "amber", "Ecru", "ecru"], key=dictionary_order)
+    ['amber', 'ecru', 'Ecru', 'écru', 'Zinc']
+    """
+    keys = [collation(c) for c in text]
+    letters, accents = ([x for key in keys for x in key[part]] for part in (0, 1))
+    return letters, accents, [c.isupper() for c in text]
+
+
+def point_out_twins(name: str, levels: Sequence[str]) -> None:
+    """Warn of levels such as "Male" and "male.", which are probably one group typed two ways."""
+    spellings = defaultdict(list)
+    for level in levels:
+        spellings[re.sub(r"\.$", "", level.strip().casefold())].append(level)
+    for twins in spellings.values():
+        if len(twins) > 1:
+            warn(
+                f"The levels {listing(twins)} of {name} differ only in letter case, spaces or a "
+                "final period. They are fitted as separate groups: respell them if they are one."
+            )

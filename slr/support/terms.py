@@ -1,0 +1,166 @@
+"""From a formula to its terms.
+
+A term is a set of variables that multiply one another, and a formula is an algebra of such sets:
+
+    a + b    both terms              a:b      their product
+    a * b    a + b + a:b             a / b    a + a:b
+    a - b    a without b             (…)^2    every product of up to two
+
+So `y ~ (a + b + c)^2 - a:b` has the terms a, b, c, a:c and b:c, and `x^2` is x:x, which is just x.
+As in R, terms are sorted by how many variables they have, and a term names its variables in the
+order in which the formula first mentions them.
+"""
+
+import functools
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from . import limits
+from .errors import InputError
+from .syntax import Node, name_node, parse, point_at
+
+Terms: TypeAlias = dict[int, None]  # an ordered set; bit k of a term stands for variable k
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A formula, expanded. Variables are known by their text, such as "log(x)"."""
+
+    source: str
+    text: str  # as R prints it
+    response: str
+    variables: dict[str, Node]  # all that are mentioned, the response included
+    terms: tuple[tuple[str, ...], ...]
+    offsets: tuple[str, ...]
+    intercept: bool
+
+    @property
+    def labels(self) -> list[str]:
+        return [":".join(term) for term in self.terms]
+
+
+class Expansion:
+    """One pass over the right-hand side, which numbers the variables as it meets them."""
+
+    def __init__(self, source: str, response: Node, others: tuple[str, ...]) -> None:
+        self.source, self.others = source, others
+        self.variables = {response.text: response}
+        self.bits = {response.text: 1}
+        self.intercept, self.pairs = True, 0
+
+    def variable(self, node: Node) -> int:
+        self.variables.setdefault(node.text, node)
+        limits.require_within(len(self.variables) - 1, limits.TERMS, "variables in the formula")
+        return self.bits.setdefault(node.text, 1 << len(self.bits))
+
+    def spend(self, pairs: int) -> None:
+        self.pairs += pairs
+        limits.require_within(self.pairs, limits.TERM_PAIRS, "products of terms in the formula")
+
+    def products(self, left: Terms, right: Terms) -> Terms:
+        self.spend(len(left) * len(right))
+        return self.limited(dict.fromkeys(a | b for a in left for b in right))
+
+    def limited(self, terms: Terms) -> Terms:
+        limits.require_within(len(terms), limits.TERMS, "terms after expanding the formula")
+        return terms
+
+    def expand(self, node: Node, adding: bool = True) -> Terms:
+        """The terms that a node stands for. `adding` is false under a minus sign."""
+        if node.kind == "number" and float(node.value) in (0, 1):
+            self.intercept = bool(float(node.value)) == adding  # + 1 and - 0 keep it
+            return {}
+        if node.kind in ("number", "string"):
+            problem = f"{node.text} is not a term: use I() for arithmetic, `backticks` for a name"
+            point_at(self.source, node.at, problem)
+        if node.text == ".":
+            self.spend(len(self.others))
+            return dict.fromkeys(self.variable(name_node(name, node.at)) for name in self.others)
+        if node.kind == "bracket" or node.value == "+" and node.kind == "unary":
+            return self.expand(node.parts[0], adding)
+        if node.kind == "unary" and node.value == "-":
+            self.expand(node.parts[0], not adding)
+            return {}
+        if node.kind != "chain" or node.value[0] not in ("+", "-", "*", "/", ":", "^", "%in%"):
+            return {self.variable(node): None}
+        terms = self.expand(node.parts[0], adding)
+        for operator, part in zip(node.value, node.parts[1:]):
+            terms = self.limited(self.combine(terms, operator, part, adding))
+        return terms
+
+    def combine(self, left: Terms, operator: str, node: Node, adding: bool) -> Terms:
+        if operator == "^":
+            return self.power(left, node)
+        right = self.expand(node, adding != (operator == "-"))
+        if operator == "+":
+            left.update(right)
+        elif operator == "-":
+            for term in right:
+                left.pop(term, None)
+        elif operator == "*":
+            return left | right | self.products(left, right)
+        elif operator == "/":
+            return left | self.products(together(left), right)
+        elif operator in (":", "%in%"):
+            return self.products(left, right if operator == ":" else together(right))
+        else:
+            point_at(self.source, node.at, f"Arithmetic with {operator} goes inside I()")
+        return left
+
+    def power(self, base: Terms, node: Node) -> Terms:
+        times = float(node.value) if node.kind == "number" else 0.0
+        if times < 1 or not times.is_integer():
+            point_at(self.source, node.at, "Outside I(), ^ needs a whole number from 1 up")
+        terms = base
+        for _ in range(min(int(times), len(base)) - 1):
+            terms = self.products(base, terms)
+        return terms
+
+
+def together(terms: Terms) -> Terms:
+    """The one term that holds every variable of these."""
+    return {functools.reduce(int.__or__, terms): None} if terms else {}
+
+
+@functools.lru_cache(maxsize=256)
+def sides(source: str) -> tuple[Node, Node]:
+    """The response and the right-hand side."""
+    if source.lstrip().startswith("~"):
+        point_at(source, source.index("~"), "The formula needs a response before the ~")
+    tree = parse(source)
+    if tree.kind != "chain" or tree.value[0] != "~":
+        raise InputError(f"A formula reads 'response ~ predictors', and {source[:80]!r} has no ~.")
+    if len(tree.parts) > 2:
+        point_at(source, tree.parts[2].at, "A formula has only one ~")
+    return tree.parts[0], tree.parts[1]
+
+
+@functools.lru_cache(maxsize=256)
+def mentioned(source: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The names on each side."""
+    left, right = sides(source)
+    return frozenset(left.names()), frozenset(right.names())
+
+
+@functools.lru_cache(maxsize=256)
+def expand(source: str, others: tuple[str, ...] = ()) -> Formula:
+    """Expand a formula, in which a dot stands for the columns named in `others`.
+
+    >>> expand("y ~ (a + b + c)^2 - a:b").labels
+    ['a', 'b', 'c', 'a:c', 'b:c']
+    """
+    response, right = sides(source)
+    expansion = Expansion(source, response, others)
+    found = sorted(expansion.expand(right), key=int.bit_count)
+    variables, names = expansion.variables, list(expansion.variables)
+    offsets = tuple(k for k, v in variables.items() if v.kind == "call" and v.value[0] == "offset")
+    terms = []
+    for term in found:
+        members = []
+        while term:
+            members.append(names[(term & -term).bit_length() - 1])  # the lowest bit that is set
+            term &= term - 1
+        if members != [response.text] and not any(name in offsets for name in members):
+            terms.append(tuple(members))
+    text = f"{response.text} ~ {right.text}"
+    return Formula(source, text, names[0], variables, tuple(terms), offsets, expansion.intercept)

@@ -1,0 +1,41 @@
+"""What the test files share: fixtures, reference data and closeness."""
+
+import functools
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import slr
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "fixtures"
+FIVE = {"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]}  # the example in simple.py
+
+
+@functools.cache
+def fixture(name):
+    return json.loads((FIXTURES / name).read_text(encoding="utf-8"))
+
+
+@functools.cache
+def dataset(name):
+    """One of R's data sets, as shipped in fixtures/data."""
+    return slr.read_csv(FIXTURES / "data" / f"{name}.csv")
+
+
+def reference_file(name):
+    """A file that may not be redistributed. The test is skipped without it."""
+    folder = os.environ.get("SLR_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("SLR_REFERENCE_DATA is not set")
+    return Path(folder) / name
+
+
+def assert_close(actual, expected, rtol=1e-9, atol=0.0, label=""):
+    """None stands for NaN, and the shapes must be equal."""
+    actual, expected = np.asarray(actual, float), np.asarray(expected, float)
+    assert actual.shape == expected.shape, label
+    np.testing.assert_allclose(actual, expected, rtol=rtol, atol=atol, err_msg=label)
