@@ -14,16 +14,23 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from . import simple
-from .diagnostics import influence
+from .assumptions import box_cox, breusch_pagan, vif
+from .autocorrelation import acf, durbin_watson, ljung_box, pacf
+from .diagnostics import dfbetas, influence
 from .inference import confint, summary, t_test, vcov
+from .measurement_error import correct_attenuation, simulate_attenuation
 from .model import Fit, aic, bic, coef, fitted, lm, log_likelihood, model_matrix, residuals
 from .prediction import predict
 from .reporting import report
+from .resampling import bootstrap, permutation_test
+from .simulation import sampling_distribution, simulate, simulate_line
 from .sums_of_squares import anova
 from .support.arguments import guard_pairs
 from .support.columns import factor
 from .support.csv_files import read_csv
 from .support.errors import DataWarning, InputError
+from .support.r_random import RRandom
+from .time_series import ArimaFit, arima
 
 __version__ = "0.1.0"
 

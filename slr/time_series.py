@@ -1,0 +1,239 @@
+"""`arima`: regression whose errors follow an ARMA process, and forecasts from it.
+
+The model is y = Xβ + u, with the rows in order of time and u as in arma.py. When neighbouring
+errors agree, n rows hold less news than n independent ones would. `lm` does not know that, and its
+standard errors for a trend can be several times too small.
+
+Given the AR and MA coefficients φ and θ, arma.py finds the best β and σ by least squares. What is
+left for this file is to search over φ and θ, and to read standard errors off the summit's shape.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .arma import Process, predict_in_turn, profile
+from .inference import coefficient_tests, standard_errors, summary
+from .least_squares import solve
+from .model import Model, aic, fitted, log_likelihood, residuals
+from .prediction import expect
+from .reporting import particulars
+from .support import arima_printing, series, summits
+from .support.arithmetic import Array, quietly, read_only
+from .support.design import Design, build_design
+from .support.tables import Printed, RowNumbers, Table, Vector
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ArimaFit(Model):
+    """A regression with ARIMA errors. Its coefficients are φ, then θ, then β.
+
+    `sigma` is the standard deviation of the shocks. `residuals` estimates the shocks, with an entry
+    for every period and NaN in the gaps. `n` counts the periods observed, less the d differences.
+    """
+
+    order: tuple[int, int, int]
+    process: Process
+    periods: Array  # each period's row in the data
+    observed: Array  # the periods that are not gaps
+    errors: Array  # y − Xb in those periods
+    log_likelihood: float
+    converged: bool
+    on_boundary: bool
+    notes: tuple[str, ...]  # what the reader should beware of
+
+    @property
+    def ar(self) -> Array:
+        return self.coefficients[: self.process.p]
+
+    @property
+    def ma(self) -> Array:
+        return self.coefficients[self.process.p :][: self.process.q]
+
+    def closing_text(self) -> str:
+        return arima_printing.figures_text(self.sigma, self.log_likelihood, aic(self), self.notes)
+
+    def __str__(self) -> str:
+        estimates = self.coefficients, standard_errors(self)
+        return arima_printing.fit_text(self.call, self.names, *estimates, self.closing_text())
+
+
+@quietly
+def arima(formula: str, data: Any, order: Any, subset: Any = None) -> ArimaFit:
+    """Fit a regression with ARIMA errors of `order` (p, d, q), by exact maximum likelihood.
+
+    The rows (of the `subset`, if any) are equally spaced periods, and one with a missing value is
+    a gap in time. Differencing removes any constant, so with d > 0 there is no intercept.
+
+    >>> fit = arima("y ~ 1", {"y": [3, 4, 6, 7, None, 5, 3, 2, 2, 4, 5, 7]}, order=(1, 0, 0))
+    >>> fit.names, fit.n
+    (('ar1', 'intercept'), 11)
+    """
+    p, d, q = order = series.read_order(order)
+    design = build_design(formula, data, None, subset)
+    periods, observed = series.read_periods(design, data, subset)
+    names = regressor_names(design, d)
+    series.require_enough(len(observed), len(periods), order, len(names))
+
+    # Start with ordinary least squares. Its orthogonal columns span the same space as X, and its
+    # residuals differ from y by something in that space, so they pose the same problem. Scaled to
+    # length 1, they carry no trace of the data's units or origins, and nor can the search. The
+    # powers of time below d go in first, because differencing wipes them out.
+    powers = (observed - observed.mean()) ** np.arange(d)[:, None]
+    given = design.columns_and_response()[-len(names) - 1 :]
+    ols = solve(np.vstack([powers, given]))
+    series.require_estimable(names, ols.aliased[d:], d, unit := ols.residual_length)
+    standard = np.vstack([ols.basis[d:] / ols.lengths[d:, None], ols.residuals / unit])
+    columns, gaps = on_timeline(standard, observed)
+    to_data_units = unit * ols.recipes[d:, d:]
+
+    def process_at(point: Array) -> Process:
+        return Process(point[:p], point[p:], d)
+
+    def height(point: Array) -> float:
+        return profile(process_at(point), columns, gaps).log_likelihood
+
+    summit = summits.highest(height, p, q)
+    process = process_at(summit.point)
+    best = profile(process, columns, gaps)
+    b = ols.coefficients[d:] + best.coefficients @ to_data_units
+
+    def everything(point: Array) -> Array:
+        at = process_at(point)
+        found = profile(at, columns, gaps)
+        return np.array([found.log_likelihood, *at.ar, *at.ma, *found.coefficients])
+
+    steps = 1e-4 * np.eye(p + q)
+    x = summit.point
+    slopes = (
+        np.array([everything(x + s) - everything(x - s) for s in steps]).reshape(
+            p + q, 1 + p + q + len(b)
+        )[:, 1:]
+        / 2e-4
+    )
+    info = (
+        np.array(
+            [
+                [
+                    height(x + s - t) + height(x - s + t) - height(x + s + t) - height(x - s - t)
+                    for s in steps
+                ]
+                for t in steps
+            ]
+        ).reshape(p + q, p + q)
+        / 4e-8
+    )
+    values, vectors = np.linalg.eigh(info)
+    wobble = np.zeros((p + q + len(b),) * 2)
+    wobble[: p + q] = (vectors / np.sqrt(values)).T @ slopes
+    wobble[p + q :, p + q :] = best.sigma * solve(best.white).recipes
+    wobble[:, p + q :] = wobble[:, p + q :] @ to_data_units
+
+    u = columns[-1] - best.coefficients @ columns[:-1]
+    predicted, sd = predict_in_turn(process, u, gaps)
+    shocks = np.full(len(periods), math.nan)
+    shocks[observed] = unit * ((u - predicted) / sd)[observed - observed[0]]
+
+    n = len(observed) - d
+    labels = [f"ar{k + 1}" for k in range(p)] + [f"ma{k + 1}" for k in range(q)]
+    errors = given[-1] - b @ given[:-1]
+    return ArimaFit(
+        arima_printing.call(design.formula.text, order, subset), design, (*labels, *names),
+        read_only(np.concatenate([process.ar, process.ma, b])), read_only(wobble),
+        float(unit * best.sigma), read_only(shocks), n, math.inf,
+        order, process, periods, observed, read_only(errors),
+        best.log_likelihood - n * math.log(unit), summit.converged, False, (),
+    )  # fmt: skip
+
+
+def regressor_names(design: Design, d: int) -> tuple[str, ...]:
+    """R's names for the columns of X that differencing d times leaves."""
+    if not design.formula.intercept:
+        return design.names
+    return design.names[1:] if d else ("intercept", *design.names[1:])
+
+
+def on_timeline(columns: Array, observed: Array) -> tuple[Array, Array]:
+    """The columns from the first observed period to the last, and the gaps between.
+
+    Straight lines bridge the gaps. No result depends on them, but sensible numbers round less.
+    """
+    times = np.arange(observed[0], observed[-1] + 1)
+    gaps = np.flatnonzero(~np.isin(times, observed))
+    return np.array([np.interp(times, observed, column) for column in columns]), gaps
+
+
+@expect.register
+@quietly
+def forecast(fit: ArimaFit, newdata: Any, weights: Any = None) -> tuple[Array, Array, Array]:
+    """Forecasts for the periods that follow the data, and their standard errors.
+
+    The regression gives x·b, and the errors so far say something about the errors to come. As in R,
+    the standard error counts the shocks that we have not seen, but not the doubt in the estimates.
+    """
+    rows, offset = series.future_columns(fit.design, newdata, weights)
+    b, ahead = fit.coefficients[len(fit.ar) + len(fit.ma) :], rows.shape[1]
+    regression = b @ rows[len(rows) - len(b) :] + (0 if offset is None else offset)
+
+    (u,), gaps = on_timeline(fit.errors[None] / fit.sigma, fit.observed)
+    unseen = len(fit.periods) - 1 - fit.observed[-1] + ahead  # the data may end in a gap
+    gaps = np.concatenate([gaps, len(u) + np.arange(unseen)])
+    predicted, sd = predict_in_turn(fit.process, np.pad(u, (0, unseen)), gaps)
+    future = slice(len(sd) - ahead, None)
+    centre = regression + fit.sigma * predicted[future]
+    se = np.where(np.isnan(centre), math.nan, fit.sigma * sd[future])
+    return centre, se, se
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ArimaSummary(Printed):
+    """Each coefficient's test. The theory is for long series, so z stands in for t."""
+
+    fit: ArimaFit
+    coefficients: Table
+    sigma: float
+    log_likelihood: float
+    aic: float
+
+    def __str__(self) -> str:
+        return arima_printing.summary_text(
+            self.fit.call, self.coefficients, self.fit.closing_text()
+        )
+
+
+@summary.register
+def arima_summary(fit: ArimaFit) -> ArimaSummary:
+    headings = "Estimate", "Std. Error", "z value", "Pr(>|z|)"
+    table = Table(coefficient_tests(fit), fit.names, headings)
+    return ArimaSummary(fit, table, fit.sigma, fit.log_likelihood, aic(fit))
+
+
+@log_likelihood.register
+def arima_log_likelihood(fit: ArimaFit) -> float:
+    return fit.log_likelihood
+
+
+@residuals.register
+def arima_residuals(fit: ArimaFit) -> Vector:
+    return Vector(fit.residuals, RowNumbers(fit.periods))
+
+
+@fitted.register
+def arima_fitted(fit: ArimaFit) -> Vector:
+    """The response less the residual: what was expected of each period, given those before it."""
+    values = -fit.residuals
+    values[fit.observed] += fit.design.y
+    return Vector(values, RowNumbers(fit.periods))
+
+
+@particulars.register
+def arima_particulars(fit: ArimaFit) -> dict[str, Any]:
+    return {
+        "order": list(fit.order),
+        "converged": fit.converged,
+        "on_boundary": fit.on_boundary,
+        "fitted": fitted(fit).values,
+        "residuals": fit.residuals,
+    }
