@@ -1,0 +1,255 @@
+"""Find the answers in whatever a submission returned, printed or left in its variables.
+
+Every labelled value is a candidate. One whose label plainly names the quantity is the student's
+answer, right or wrong. Failing that, a value that is right on every data set is taken under any
+label: it cannot be luck. Failing that, the vaguer labels are tried, and then position.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..diagnosis import Answer, Examiner, is_constant, last_place
+from ..quantities import CLEAR, GUESS, IMPLIED, VECTORS, Meaning, meaning
+
+MOST_LABELS = 2000
+REPORTED, VARIABLE = 0, 1  # and one more for each level of nesting
+NUMBER = re.compile(r"(?<![\w.^])[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?|\b(?:nan|NaN|NA)\b")
+ASIDES = re.compile(  # numbers that belong to the label
+    r"^ *(\[\d+,?\]|\d+[.)] )|\[\d*,?\d\](?= *[:=])|(np\.)?float(32|64)|\b(9\d|80|2\.5|97\.5) ?%"
+    r"|\b(at|for|when|given) +[\w.]+ *(==?|of|is)? *-?[\d.]+(?= *([:=),]|is\b))"
+    r"|\b(x|x_?new|x_?0|alpha|level) *= *-?[\d.]+|\((df|n) *= *\d+\)|\bH_?0\b[^)\n]*?= *0\b(?!\.)"
+    r"|\b[12][- ](sided|tailed)",
+    re.IGNORECASE,
+)
+Labelled = tuple[str, list[float]]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    label: str
+    source: int
+    values: Answer
+
+
+def numbers(value: Any) -> list[float]:
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [number for item in items for number in numbers(item)]
+    if isinstance(value, str):
+        return [read_number(value.strip())] if NUMBER.fullmatch(value.strip()) else []
+    return [value] if isinstance(value, float) else []
+
+
+def read_number(text: str) -> float:
+    text = text.replace("NA", "nan")
+    return float(f"{float(text[:-1]) / 100:.15g}") if text.endswith("%") else float(text)
+
+
+def in_text(text: str) -> Iterator[Labelled]:
+    r"""Printed numbers, each under the words before it or the heading above it.
+
+    >>> list(in_text("Slope: 0.5 (SE = 0.1)\n95% PI at x = 8: [1, 2]"))
+    [('Slope', [0.5]), ('SE', [0.1]), ('PI', [1.0, 2.0])]
+    """
+    above = ""
+    for line in text.replace("−", "-").splitlines()[-MOST_LABELS:]:
+        line = re.sub(r"(?i)\b(beta|b|r)[ ^*]+([012])(?= *[:=)])", r"\1\2", line[:1000])
+        line = ASIDES.sub(" ", line)
+        found: list[Labelled] = []
+        end = 0
+        for match in NUMBER.finditer(line):
+            label, end = line[end : match.start()], match.end()
+            label = re.sub(r"^[\W_]+|[\s:=\[({'\"]+$", "", label)
+            if found and label in ("", "to", "and"):
+                found[-1][1].append(read_number(match[0]))
+            else:
+                found.append((label, [read_number(match[0])]))
+        if len(found) == 1 and not found[0][0]:
+            headings, values = above.split(), found[0][1]
+            if len(headings) > 1 and len(values) - len(headings) in (0, 1) and ":" not in above:
+                yield from ((h, [v]) for h, v in zip(headings, values[-len(headings) :]))
+            found = [(above, values)]
+        yield from found
+        above = "" if found else line.strip() or above
+
+
+def in_value(value: Any, terms: list[str], path: str = "", depth: int = 0) -> Iterator[Any]:
+    """Each part of a structure, labelled by the keys that lead to it, and its depth."""
+    if path:
+        yield path, numbers(value), depth
+    if isinstance(value, dict):
+        for key, item in value.items():
+            # R joins names: c(slope = coef(fit)[2]) is called slope.x.
+            stem, _, tail = key.partition(".")
+            if (tail in terms or tail.isdigit()) and meaning(stem).doubt == CLEAR:
+                key = stem if len(meaning(stem).quantities) == 1 else key
+            yield from in_value(item, terms, f"{path} {'' if key.isdigit() else key}", depth + 1)
+    elif isinstance(value, list):
+        for item in value[:20]:
+            if isinstance(item, dict):
+                yield from in_value(item, terms, path, depth)
+            elif isinstance(item, list) and len(item) == 2 and isinstance(item[0], str):
+                yield from in_value({item[0]: item[1]}, terms, path, depth)
+
+
+def candidates(runs: Sequence[dict[str, Any]], script: bool, terms: list[str]) -> list[Candidate]:
+    """What appears under the same label for every data set."""
+    tables = []
+    for run in runs:
+        value, table, seen = run.get("value"), {}, Counter[tuple[str, int]]()
+        text = value if isinstance(value, str) else str(run.get("printed"))
+        # What a function prints is only its answer if it returns none.
+        printed = REPORTED if script or not numbers(value) else VARIABLE + 5
+        found = [(label, values, printed) for label, values in in_text(text)]
+        for label, values, depth in in_value(value, terms):
+            found.append((label.strip(), values, depth - 1 + script * VARIABLE))
+        for label, values, source in [item for item in found if item[1]][-MOST_LABELS:]:
+            seen[label, source] += 1
+            table[label, source, seen[label, source]] = np.array(values)
+        tables.append(table)
+    shared = [key for key in tables[0] if all(key in table for table in tables)]
+    return [Candidate(key[0], key[1], [table[key] for table in tables]) for key in shared]
+
+
+def by_position(value: Any, sizes: list[int]) -> list[list[float]]:
+    """A tuple's items, in the order that they were asked for."""
+    items = list(value.values()) if isinstance(value, dict) else value
+    if len(sizes) == 1 and len(numbers(value)) in (sizes[0], sizes[0] - 1):
+        return [numbers(value)]
+    if not isinstance(items, list):
+        items = [items]
+    if len(items) == len(sizes) or (max(sizes) > 1 and len(numbers(value)) != sum(sizes)):
+        return [numbers(item) for item in items]
+    flat = iter(numbers(value))
+    return [[number for _, number in zip(range(size), flat)] for size in sizes]
+
+
+def is_unnamed(value: Any, terms: list[str]) -> bool:
+    """In R, the items of c(b0, b1, se) can carry stray names from the vectors they came from."""
+    if not isinstance(value, dict):
+        return not (isinstance(value, list) and any(isinstance(v, dict | str) for v in value[:1]))
+    names = {re.sub(r" ?\d+$", "", key) for key in value}
+    return names <= {"", "fit", "lwr", "upr", *terms} and not set(value) <= {*terms, "lwr", "upr"}
+
+
+def read_answers(
+    runs: Sequence[dict[str, Any]], asked: list[str], script: bool, examiner: Examiner
+) -> dict[str, Answer | None]:
+    if len(runs) != len(examiner.problems):
+        return dict.fromkeys(asked)
+    terms = examiner.problems[0].model.terms
+    truths = {name: list(examiner.expected(name)) for name in asked}
+    offers: dict[str, list[tuple[tuple[float, ...], Answer]]] = {name: [] for name in asked}
+
+    def offer(name: str, values: Answer, stray: int, doubt: int, source: int) -> None:
+        constant = is_constant(values) and not examiner.is_right(name, values)
+        offers[name].append(
+            ((constant, stray, doubt, source, distance(values, truths[name])), values)
+        )
+
+    unnamed = not script and all(is_unnamed(run.get("value"), terms) for run in runs)
+    if not script:
+        rows = [
+            by_position(run.get("value"), [truths[name][i].size for name in asked])
+            for i, run in enumerate(runs)
+        ]
+        # Keys that mean nothing to us are in the order asked for, if there are as many.
+        keys = value if isinstance(value := runs[0].get("value"), dict) else {}
+        for name, key, *items in zip(asked, [*keys] or asked, *rows):
+            vague = not meaning(key).quantities or meaning(key).doubt == GUESS or key == name
+            if all(items) and (unnamed or (vague and len(rows[0]) == len(asked))):
+                offer(name, [np.array(item) for item in items], 0, CLEAR if unnamed else GUESS, 9)
+    if unnamed and any(offers.values()):
+        runs = [{"printed": ""} for _ in runs]
+    for candidate in candidates(runs, script, terms):
+        words = re.split(r"(\W+|_)", candidate.label)
+        sense = meaning("".join("x" if word in terms else word for word in words))
+        stray = min(sense.stray_words, 3)
+        named = list(as_labelled(candidate.values, sense, truths))
+        if sense.doubt != CLEAR and named:  # "lower" is one thing's lower limit, not everything's
+            nearest = min(named, key=lambda item: distance(item[1], truths[item[0]]))[0]
+            named = [item for item in named if subject(item[0]) == subject(nearest)]
+        for name, values, doubt in named:
+            offer(name, values, stray, doubt, candidate.source)
+        for values in [candidate.values, *elements(candidate.values)]:
+            for name in asked:
+                if distance(values, truths[name]) < 0.5 and beyond_luck(name, values, examiner):
+                    offer(name, values, 0, IMPLIED, candidate.source or VARIABLE + script)
+    return {name: best(offers[name]) for name in asked}
+
+
+def subject(name: str) -> str:
+    return re.sub("_(lower|upper)$", "", name)
+
+
+def as_labelled(
+    values: Answer, sense: Meaning, truths: dict[str, list[Any]]
+) -> Iterator[tuple[str, Answer, int]]:
+    """The quantities that a label may mean, and that its value has the shape for."""
+    for name, truth in truths.items():
+        aspect = re.sub("^(slope|intercept)", "", name)
+        vector = VECTORS.get(aspect)
+        meant = name if name in sense.quantities else vector
+        if meant not in sense.quantities:
+            continue
+        part = values
+        if {f"{subject(meant)}_lower", f"{subject(meant)}_upper"} <= set(sense.quantities):
+            if all(v.size == 3 for v in values):  # R's fit, lwr, upr
+                part = [v[1:] for v in values]
+            if any(v.size % 2 for v in part):
+                continue
+            part = [v[meant.endswith("upper") :: 2] for v in part]
+        lacking = {t.size - v.size for v, t in zip(part, truth)}
+        if vector and vector in sense.quantities and all(v.size == 2 for v in part):
+            yield from ((name, element, GUESS) for element in elements(part))
+        elif meant == name and lacking == {0}:
+            yield name, part, sense.doubt
+        elif name in VECTORS.values() and lacking == {1}:  # the intercept, perhaps
+            yield name, part, GUESS
+
+
+def elements(values: Answer) -> list[Answer]:
+    size = values[0].size
+    if not 1 < size <= 12 or any(v.size != size for v in values):
+        return []
+    return [[v[i : i + 1] for v in values] for i in range(size)]
+
+
+def distance(values: Answer, truths: Answer) -> float:
+    """From 0 for the same numbers to 1 for nothing alike."""
+    total = 0.0
+    for given, truth in zip(values, truths):
+        if given.size != truth.size:
+            return 1.0
+        a, b = float(given[-1]), float(truth[-1])
+        gap = abs(a - b) / (abs(a) + abs(b)) if a != b else 0.0
+        total += gap if math.isfinite(gap) else 1.0
+    return total / len(values)
+
+
+def beyond_luck(name: str, values: Answer, examiner: Examiner) -> bool:
+    digits = sum(
+        math.log10(abs(v[0]) / last_place(float(v[0]))) for v in values if 0 < abs(v[0]) < 1e300
+    )
+    return digits >= 4 and examiner.is_right(name, values)
+
+
+def best(offers: list[tuple[tuple[float, ...], Answer]]) -> Answer | None:
+    """The first-ranked value. If it was printed from a variable, that has all its digits."""
+    ranked = [values for _, values in sorted(offers, key=lambda offer: offer[0])]
+    if not ranked:
+        return None
+    chosen = ranked[0]
+    for other in ranked[1:] if not is_constant(chosen) else []:
+        pairs = [pair for a, b in zip(chosen, other) for pair in zip(a.tolist(), b.tolist())]
+        if all(a.size == b.size for a, b in zip(chosen, other)) and all(
+            abs(a - b) <= last_place(a) and last_place(b) <= last_place(a) for a, b in pairs
+        ):
+            chosen = other
+    return chosen

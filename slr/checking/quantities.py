@@ -1,0 +1,173 @@
+"""What can be asked for, and the many things that students call it."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+
+def family(aspect: str, vector: str, words: str) -> dict[str, str]:
+    scalars = {f"{name}_{aspect}": f"the {name}'s {words}" for name in ("slope", "intercept")}
+    return scalars | {vector: f"each coefficient's {words}"}
+
+
+# In the order of the calculation: each may depend on those above it, and on none below.
+QUANTITIES = {
+    "n": "the number of observations",
+    "df_residual": "the residual degrees of freedom",
+    "slope": "the slope",
+    "intercept": "the intercept",
+    "coefficients": "the coefficients",
+    "fitted": "the fitted values",
+    "residuals": "the residuals",
+    "sigma": "the residual standard deviation s",
+    **family("se", "std_errors", "standard error"),
+    "r_squared": "R²",
+    "adj_r_squared": "the adjusted R²",
+    **family("t", "t_values", "t statistic"),
+    **family("p", "p_values", "two-sided p-value"),
+    "f_statistic": "the F statistic",
+    "f_p_value": "the F test's p-value",
+    **family("lower", "coefficient_lower", "lower confidence limit"),
+    **family("upper", "coefficient_upper", "upper confidence limit"),
+    "predicted": "the predicted value",
+    "se_fit": "the standard error of the mean response",
+    "mean_lower": "the lower limit for the mean response",
+    "mean_upper": "the upper limit for the mean response",
+    "prediction_lower": "the lower prediction limit",
+    "prediction_upper": "the upper prediction limit",
+    "anova_df": "the degrees of freedom in the ANOVA table",
+    "anova_sum_sq": "the sums of squares in the ANOVA table",
+    "log_likelihood": "the log-likelihood",
+    "aic": "AIC",
+    "bic": "BIC",
+    "leverage": "the leverages",
+    "rstandard": "the standardised residuals",
+    "rstudent": "the studentised residuals",
+    "cooks_distance": "Cook's distances",
+}
+VECTORS = {"": "coefficients", "_se": "std_errors", "_t": "t_values", "_p": "p_values"}
+VECTORS |= {"_lower": "coefficient_lower", "_upper": "coefficient_upper"}
+NEED_NEWDATA = [q for q in QUANTITIES if q.startswith(("predict", "se_fit", "mean_"))]
+P_VALUES = ("slope_p", "intercept_p", "p_values", "f_p_value")
+
+# A label is read as a set of ideas. The first pattern to claim a word has it.
+IDEAS = {
+    "sigma": r"(residual|resid|res|regression) (standard|std) (error|err|deviation|dev)|rse|ser"
+    r"|(standard|std) error of (the )?(estimate|regression|residuals)|sigma|s e$|rmse",
+    "rstandard": r"rstandard|standardi[sz]ed residuals?",
+    "rstudent": r"rstudent|studenti[sz]ed residuals?",
+    "r_squared": r"r ?(2|sq|squared?)|coefficient of determination",
+    "adj": r"adj|adjusted",
+    "se": r"se|ses|bse|(standard|std|st) ?(errors?|errs?|dev|deviation)|sd|std|errors?|err",
+    "p": r"p ?(val|vals|value|values)?|pr t|p t|pv|prob",
+    "t": r"t ?(val|vals|value|values|stat|stats|statistic|statistics|score|obs|ratio)?"
+    r"|test statistic",
+    "f": r"f ?(stat|statistic|value)?",
+    "pi": r"pi|pred(iction)? int",
+    "ci": r"ci|conf ?int|conf|confidence",
+    "intercept": r"(y )?intercept|int|icpt|const|constant|(b|beta|theta|w) ?(hat )?0|alpha hat",
+    "slope": r"slope|gradient|(b|beta|theta|w) ?(hat )?1",
+    "coefficient": r"coef+s?|coefficients?|betas?|params|parameters",
+    "lower": r"lower|low|lo|lwr|lb|ll|lcl|left|l",
+    "upper": r"upper|high|hi|upr|up|ub|ul|ucl|right|u",
+    "prediction": r"prediction|predictions|pred|preds|predict|obs|individual",
+    "predicted": r"predicted|forecast|y ?(hat )?(new|0|star)|y ?hat",
+    "mean": r"mean|average|mu",
+    "fitted": r"fitted",
+    "fit": r"fit",
+    "residuals": r"residuals?|resids?",
+    "df": r"df|dof|degrees of freedom",
+    "n": r"n|nobs|sample size",
+    "log_likelihood": r"log ?lik|log ?likelihood|llf",
+    "aic": "aic",
+    "bic": "bic",
+    "leverage": r"leverages?|hat ?values",
+    "cooks_distance": r"cook ?s( d| distances?)?",
+    "interval": r"intervals?|bounds?|limits?|band|range",
+    "": r"the|of|for|is|are|my|our|an|its|and|at|on|to|from|hat|est|estimated?|estimates"
+    r"|values?|val|results?|res|answers?|out|final|line|regression|model|ols"
+    r"|(two|2) (sided|tailed)|test|x|y|new|response|multiple|observation|point"
+    r"|9\d|np|float|64|array|a",
+}
+PATTERNS = {idea: re.compile(rf"\b({pattern})\b") for idea, pattern in IDEAS.items()}
+GREEK = str.maketrans({"β": " beta ", "σ": " sigma ", "α": " alpha ", "θ": " theta ", "^": ""})
+LETTERS = {"m": ["slope"], "c": ["intercept"], "alpha": ["intercept"], "s": ["sigma"]}
+LETTERS |= {letter: ["intercept", "slope", "coefficients"] for letter in ("a", "b")}
+LETTERS |= {"beta": ["slope", "coefficients"]}
+
+CLEAR, IMPLIED, GUESS = range(3)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    quantities: tuple[str, ...]  # "…_lower" and "…_upper" together for an interval
+    doubt: int
+    stray_words: int = 0
+
+
+@lru_cache(maxsize=10_000)
+def meaning(label: str) -> Meaning:
+    """What a key, variable or printed label may stand for.
+
+    >>> [meaning(label).quantities for label in ("b0", "SE(β₁)", "R^2", "p.value")]
+    [('intercept',), ('slope_se',), ('r_squared',), ('slope_p', 'p_values', 'f_p_value')]
+    """
+    text = unicodedata.normalize("NFKD", label[-120:]).replace("\u0302", " hat ").translate(GREEK)
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", text).lower()
+    words = re.findall(r"[^\W\d_]+|\d+", text.replace("s.e.", "se ").replace("'s ", " "))
+    if "_".join(words) in QUANTITIES:
+        return Meaning(("_".join(words),), CLEAR)
+    if letter := LETTERS.get("".join(word for word in words if word != "hat")):
+        return Meaning(tuple(letter), GUESS)
+    text, ideas = re.sub(r"\b(se|s|t|p)(b|beta) ([01])", r"\1 b \3", " ".join(words)), set()
+    text = re.sub(r"^s (?=b [01])", "se ", text)
+    for idea, pattern in PATTERNS.items():
+        text, count = pattern.subn("", text)
+        if count and idea:
+            ideas.add(idea)
+    quantities, doubt = interpret(ideas)
+    return Meaning(tuple(quantities), doubt, len(text.split()))
+
+
+def interpret(ideas: set[str]) -> tuple[list[str], int]:
+    subjects: list[str] = [name for name in ("slope", "intercept") if name in ideas]
+    subjects = subjects or ["coefficient"] * ("coefficient" in ideas)
+    about_new = ideas & {"prediction", "predicted", "mean", "fit"}
+    ends = [f"_{end}" for end in ("lower", "upper") if end in ideas]
+    aspects = [f"_{aspect}" for aspect in ("se", "t", "p") if aspect in ideas]
+
+    def of(subject: str, aspect: str) -> list[str]:
+        return (
+            [VECTORS[aspect], "slope" + aspect] if subject == "coefficient" else [subject + aspect]
+        )
+
+    if len(subjects) > 1 or (len(aspects) > 1 and "_p" not in aspects):
+        return [], GUESS
+    if (ends or ideas & {"interval", "ci", "pi"}) and not aspects:
+        if "mean" in ideas or "pi" in ideas or ("prediction" in ideas and "ci" not in ideas):
+            subjects = subjects or ["mean" if "mean" in ideas else "prediction"]
+        doubt = CLEAR if subjects else IMPLIED
+        subjects = subjects or ["mean", "prediction", *["coefficient"] * (not about_new)]
+        return [q for s in subjects for e in ends or ["_lower", "_upper"] for q in of(s, e)], doubt
+    if "f" in ideas:
+        return ["f_p_value" if "p" in ideas else "f_statistic"], CLEAR
+    if aspects and about_new and not subjects:
+        return ["se_fit"] * (aspects == ["_se"] and "prediction" not in ideas), CLEAR
+    if aspects and subjects:
+        return of(subjects[0], aspects[-1]), CLEAR
+    if aspects and "residuals" in ideas:
+        return ["sigma"], CLEAR
+    if aspects:
+        others = ["f_p_value"] * ("p" in ideas)
+        return ["slope" + aspects[-1], VECTORS[aspects[-1]], *others], IMPLIED
+    if "r_squared" in ideas:
+        return ["adj_r_squared" if "adj" in ideas else "r_squared"], CLEAR
+    if subjects:
+        return of(subjects[0], ""), CLEAR
+    if "df" in ideas:
+        return ["df_residual"], CLEAR
+    if ideas & {"prediction", "predicted"}:
+        return ["predicted", "fitted", "prediction_lower", "prediction_upper"], IMPLIED
+    plain = [idea for idea in QUANTITIES if idea in ideas]
+    return (plain[-1:], CLEAR) if plain else (["predicted"] * ("fit" in ideas), GUESS)
