@@ -8,10 +8,11 @@ out follows from its h and its residual e, with no refitting.
 
 import numpy as np
 
+from .least_squares import unit_directions
 from .model import Fit, counted, weighted_residuals
 from .support import rounding
 from .support.arguments import require_fit
-from .support.arithmetic import Array, like, quietly
+from .support.arithmetic import Array, length, like, quietly
 from .support.tables import RowNumbers, Table
 
 
@@ -59,3 +60,19 @@ def influence(fit: Fit) -> Table:
     headings = "leverage", "rstandard", "rstudent", "cooks_distance", "dffits"
     columns = np.array([h, rstandard, rstudent, cooks_distance, dffits])
     return Table(columns.T, counted_labels(fit), headings, na="NaN")
+
+
+@quietly
+def dfbetas(fit: Fit) -> Table:
+    """How far each row moves each coefficient, in standard errors taken without that row."""
+    measures, kept = influence(fit).by_column(), ~fit.solution.aliased
+    # Leaving a row out is the same as moving its y onto the line fitted without it, a move of
+    # e/(1 − h). In units of that line's s, the move is rstudent/√(1 − h).
+    move = measures["rstudent"] / np.sqrt(1 - measures["leverage"])
+    # b is linear in y: a row's y enters each effect through uⱼ, and each effect through its recipe.
+    recipes = fit.solution.recipes[:, kept]
+    directions = counted(fit, unit_directions(fit.solution, fit.design.weights))
+    changes = (recipes / length(recipes.T)).T @ directions
+    changes *= move
+    names = [name for name, keep in zip(fit.names, kept) if keep]
+    return Table(changes.T, counted_labels(fit), names, na="NaN")

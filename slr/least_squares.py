@@ -29,6 +29,7 @@ THE LAYOUT. `columns[j]` is column j, so that its values lie together in memory.
 written `...`, hold separate problems that are solved at once, such as bootstrap resamples.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -52,13 +53,32 @@ def normal_equations(x: Array, y: Array) -> Array:
 
 def inner_products(a: Array, b: Array, weights: Array | None) -> Array:
     """The table of Σwᵢaᵢbᵢ, with a row for each column in `a` and a column for each in `b`."""
-    return a @ (b if weights is None else b * weights).swapaxes(-1, -2)  # type: ignore[no-any-return]
+    return a @ (b if weights is None else b * weights[..., None, :]).swapaxes(-1, -2)  # type: ignore[no-any-return]
 
 
 def sums_of_squares(columns: Array, weights: Array | None) -> Array:
     """Each column's inner product with itself."""
     alone = columns[..., None, :]
-    return inner_products(alone, alone, weights)[..., 0, 0]
+    return inner_products(alone, alone, None if weights is None else weights[..., None, :])[
+        ..., 0, 0
+    ]
+
+
+def steps(start: int, stop: int) -> Iterator[tuple[slice, slice]]:
+    """Which later columns to regress on which earlier ones, in order.
+
+    One column at a time would do. But finishing the left half, taking it from the right half, and
+    then finishing that, makes the work a few large products, which run far faster. The first column
+    goes alone, so that large means are gone before anything else is rounded.
+
+    >>> [("abcde"[later], "on", "abcde"[earlier]) for earlier, later in steps(0, 5)]
+    [('bcde', 'on', 'a'), ('c', 'on', 'b'), ('de', 'on', 'bc'), ('e', 'on', 'd')]
+    """
+    if stop - start > 1:
+        middle = (start + stop) // 2 if start else 1
+        yield from steps(start, middle)
+        yield slice(start, middle), slice(middle, stop)
+        yield from steps(middle, stop)
 
 
 class Orthogonal(NamedTuple):
@@ -103,23 +123,14 @@ def orthogonalise(
             columns[..., j, :][empty] *= 0
             squares[..., j] = np.where(empty, 1 + 0 * limit, squares[..., j])
 
-    def work_through(start: int, stop: int) -> None:
-        """Halves, not single columns, make the work a few large products, which run fastest."""
-        if stop - start > 1:
-            middle = (start + stop) // 2
-            later = slice(middle, stop)
-            work_through(start, middle)
-            regress(later, slice(start, middle))
-            # Subtracting most of a column leaves rounding errors that are large beside the rest,
-            # and not orthogonal to anything. Regressing a second time removes them.
-            if np.count_nonzero(100 * squares[..., later] < last_cleaned[..., later]):
-                regress(later, slice(0, middle))
-                last_cleaned[..., later] = squares[..., later]
-            work_through(middle, stop)
-        elif stop < count:  # the last column is y
-            drop_if_aliased(start)
-
-    work_through(0, count)
+    for earlier, later in steps(0, count):
+        drop_if_aliased(earlier.stop - 1)  # the column that the step before has finished
+        regress(later, earlier)
+        # Subtracting most of a column leaves rounding errors that are large beside the rest, and
+        # not orthogonal to anything. Regressing a second time removes them.
+        if np.count_nonzero(100 * squares[..., later] < last_cleaned[..., later]):
+            regress(later, slice(0, earlier.stop))
+            last_cleaned[..., later] = squares[..., later]
     return Orthogonal(squares, slopes, recipes, aliased, limits, original, units)
 
 
@@ -192,9 +203,13 @@ def estimable(solution: Solution, rows: Array) -> Array:
     return ~(abs(solution.dependences @ rows) > allowed).any(axis=0)  # type: ignore[return-value]
 
 
-def solve_for_each(
-    solution: Solution, responses: Array, weights: Array | None
-) -> tuple[Array, Array]:
-    """Coefficients and effects for other responses on the same X, which is orthogonal already."""
-    effects = inner_products(responses, solution.basis, weights) / solution.lengths
-    return effects @ solution.recipes, effects  # ŷ = Σ effectⱼ·uⱼ, and each uⱼ has its recipe
+def unit_directions(solution: Solution, weights: Array | None) -> Array:
+    """The directions uⱼ, times √w, so that they are orthogonal with no weights in sight."""
+    directions: Array = solution.basis / solution.lengths[:, None]
+    return directions if weights is None else directions * np.sqrt(weights)
+
+
+def solve_for_each(recipes: Array, directions: Array, responses: Array) -> tuple[Array, Array]:
+    """Coefficients and effects for other responses (times √w) on an X that is already solved."""
+    effects = responses @ directions.T
+    return effects @ recipes, effects  # ŷ = Σ effectⱼ·uⱼ, and each uⱼ has its recipe

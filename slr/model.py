@@ -12,7 +12,7 @@ import numpy as np
 
 from .least_squares import Solution, solve
 from .support import printing
-from .support.arguments import require_fit, require_number
+from .support.arguments import require, require_fit, require_number
 from .support.arithmetic import Array, Number, like, log, pi, plain, quietly, read_only
 from .support.design import Design, build_design
 from .support.rounding import RankRule
@@ -93,6 +93,13 @@ def fit_design(design: Design, rule: RankRule, call: str = "") -> Fit:
 
 def require_model(fit: Any) -> None:
     require_fit(fit, Model, "slr.lm or slr.arima")
+
+
+def require_scatter(fit: Any) -> None:
+    require_fit(fit, Fit)
+    require(
+        fit.df_residual, "The fit has as many coefficients as rows, so it has no residuals to use."
+    )
 
 
 def coef(fit: Model) -> Vector:

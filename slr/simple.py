@@ -165,6 +165,11 @@ class Line:
     def __post_init__(self) -> None:
         self.residuals.setflags(write=False)
 
+    @property
+    def correlation(self) -> float:
+        """Pearson's r: the slope when x and y are both in standard deviations. Its square is R²."""
+        return ratio(self.sxy, math.sqrt(self.sxx * self.sst))
+
     def slope_interval(self, level: float = 0.95) -> tuple[float, float]:
         """The true slopes that a t test would not reject."""
         return interval(self.slope, self.slope_se, self.df, level)

@@ -21,7 +21,7 @@ from .model import Fit
 from .support import printing
 from .support.arguments import require, require_fit
 from .support.arithmetic import Number, hypotenuse, length, like, plain, quietly
-from .support.tables import RowNumbers, Table
+from .support.tables import Table
 
 
 def explained(fit: Fit) -> tuple[Number, int]:
@@ -99,12 +99,12 @@ def compare(fits: list[Fit]) -> Table:
             # drop in SSE is the squared length of that move. No large sums need be subtracted.
             unit = max(before.solution.residual_length, after.solution.residual_length) or 1
             move = (before.residuals - after.residuals) / unit
-            root_sum = unit * np.sqrt(sums_of_squares(move, largest.design.weights))
+            root_sum = unit * np.sqrt(sums_of_squares(move[None], largest.design.weights)[0])
             row[3:] = np.sign(df) * root_sum**2, *f_test(root_sum, abs(df), largest)
     models = [f"Model {i}: {fit.design.formula.text}" for i, fit in enumerate(fits, start=1)]
     headings = "Res.Df", "RSS", "Df", "Sum of Sq", "F", "Pr(>F)"
     printer = functools.partial(printing.anova_text, models)
-    return Table(np.array(rows), RowNumbers(range(len(fits))), headings, printer=printer)
+    return Table(np.array(rows), None, headings, printer=printer)
 
 
 def require_nested(one: Fit, other: Fit) -> None:

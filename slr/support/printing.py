@@ -1,7 +1,8 @@
 """The layout of R's printed results. Everything here takes plain values, never a result type."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -201,6 +202,20 @@ def t_test_text(name: str, alternative: str, level: float, **figures: float) -> 
         f"alternative hypothesis: the true value is {relation} {shown['null']}",
         f"estimate: {shown['estimate']}, standard error: {shown['std_error']}",
         f"{100 * level:g} percent two-sided interval: {shown['lower']} to {shown['upper']}",
+    )
+
+
+def titled_table(title: str, rows: Sequence[str], columns: Mapping[str, Any]) -> str:
+    """A result that R has no layout for."""
+    cells = ((heading, format_numbers(values, 4)) for heading, values in columns.items())
+    return f"{title}\n\n{lay_out_table(rows, cells)}"
+
+
+def box_cox_text(best: float, level: float, interval: tuple[float, float]) -> str:
+    low, high = interval
+    return (
+        f"Box-Cox: the best of the powers tried is {best:g} (0 is the log).\n"
+        f"Those from {low:g} to {high:g} lie in its {100 * level:g}% interval."
     )
 
 

@@ -161,12 +161,13 @@ class Table(Labelled):
     def __init__(
         self,
         values: Array,
-        rows: Sequence[str],
+        rows: Sequence[str] | None,  # None numbers them
         columns: Sequence[str],
         na: str = "NA",
         printer: Callable[["Table"], str] | None = None,
     ) -> None:
-        self.values, self.rows, self.columns = read_only(values), rows, columns
+        self.values, self.columns = read_only(values), columns
+        self.rows = RowNumbers(range(len(values))) if rows is None else rows
         self.na, self.printer = na, printer
 
     def __getitem__(self, key: Any) -> Any:
@@ -183,6 +184,10 @@ class Table(Labelled):
     def to_dict(self) -> dict[str, dict[str, Any]]:
         """{column: {row: value}}, which `pandas.DataFrame` accepts."""
         return {name: self[:, j].to_dict() for j, name in enumerate(distinct(self.columns))}
+
+    def by_column(self) -> dict[str, Array]:
+        """{column: its bare array}, which `lm` and the plots accept as data."""
+        return dict(zip(distinct(self.columns), self.values.T))
 
     def text_columns(self, rows: int) -> list[list[str]]:
         """The first rows as text, each column in its own format."""
