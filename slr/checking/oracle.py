@@ -1,17 +1,20 @@
 """The oracle: `lm`'s own code, run on 60-digit decimals and rounded to float64 once, at the end."""
 
+import dataclasses
 import decimal
 from typing import Any
 
+import numpy as np
+
 from ..model import Fit, fit_design
 from ..reporting import report
-from ..support.arithmetic import to_decimal
+from ..support.arithmetic import length, read_only, to_decimal
 from ..support.design import Design, build_design
 from ..support.factors import Factor
-from ..support.rounding import EPSILON, RankRule
+from ..support.rounding import EPSILON, RankRule, epsilon, sweep_dust
 
 # With no traps, 0/0 is NaN and 1/0 is infinite, as they are for floats.
-CONTEXT = decimal.Context(prec=60, traps=[])
+CONTEXT = decimal.Context(60, decimal.ROUND_HALF_EVEN, -999_999, 999_999, traps=[])
 
 
 def rank_rule(design: Design) -> RankRule:
@@ -32,10 +35,24 @@ def rank_rule(design: Design) -> RankRule:
     return RankRule(precision=to_decimal(EPSILON) if computed else None)
 
 
+def without_dust(fit: Fit) -> Fit:
+    """True zeros for a slope or residual that is only the rounding of the 60th digit."""
+    solution, y, w = fit.solution, fit.design.y, fit.design.weights
+    dust = 1000 * epsilon(y) * abs(y).max()
+    along = dust * np.sqrt(to_decimal(len(y)) if w is None else w.sum())  # in any one direction
+    b = sweep_dust(solution.coefficients, along * length(solution.recipes.T))
+    e = sweep_dust(solution.residuals, dust)
+    e = read_only(np.where(abs(y - e) <= dust, y, e))  # so that a fitted value can be zero too
+    effects = sweep_dust(solution.effects, along)
+    solution = dataclasses.replace(solution, coefficients=b, residuals=e, effects=effects)
+    b = read_only(np.where(solution.aliased, fit.coefficients, b))
+    return dataclasses.replace(fit, coefficients=b, residuals=e, solution=solution)
+
+
 def exact_fit(formula: str, data: Any, weights: Any = None, subset: Any = None) -> Fit:
     """A fit that holds Decimals. Use it inside `decimal.localcontext(CONTEXT)`."""
     design = build_design(formula, data, weights, subset, exact=True)
-    return fit_design(design, rank_rule(design))
+    return without_dust(fit_design(design, rank_rule(design)))
 
 
 def oracle(

@@ -1,0 +1,1 @@
+"""The case suite, and the parts of a conformance run."""
