@@ -137,6 +137,7 @@ class Profile(NamedTuple):
     log_likelihood: float
     coefficients: Array
     sigma: float
+    residuals: Array  # of the whitened regression
     white: Array  # the whitened [X y]
 
 
@@ -147,14 +148,14 @@ def profile(process: Process, columns: Array, gaps: Array) -> Profile:
     """
     white, log_shrinkage = whiten(process, columns, gaps)
     x, y = white[:-1], white[-1]
-    b = normal_equations(x.T, y)
-    e = y - b @ x
+    b = normal_equations(x.T, y) if len(x) else np.zeros(0)
+    e = y - b @ x if len(x) else y
     # As for `lm`, the best σ² is SSE/n. But that gives the density of the *whitened* data. The
     # same probability was spread over a larger volume before, so the data's own density is lower.
     n = len(y) - len(gaps)
     variance = e @ e / n
     log_density = -n / 2 * (np.log(2 * math.pi * variance) + 1)
-    return Profile(float(log_density - log_shrinkage), b, math.sqrt(variance), white)
+    return Profile(float(log_density - log_shrinkage), b, math.sqrt(variance), e, white)
 
 
 def predict_in_turn(process: Process, u: Array, gaps: Array) -> tuple[Array, Array]:

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from .arma import Process, predict_in_turn, profile
+from .arma import Process, Profile, predict_in_turn, profile
 from .inference import coefficient_tests, standard_errors, summary
 from .least_squares import solve
 from .model import Model, aic, fitted, log_likelihood, residuals
@@ -23,6 +23,7 @@ from .reporting import particulars
 from .support import arima_printing, series, summits
 from .support.arithmetic import Array, quietly, read_only
 from .support.design import Design, build_design
+from .support.summits import Summit, View
 from .support.tables import Printed, RowNumbers, Table, Vector
 
 
@@ -76,76 +77,69 @@ def arima(formula: str, data: Any, order: Any, subset: Any = None) -> ArimaFit:
     periods, observed = series.read_periods(design, data, subset)
     names = regressor_names(design, d)
     series.require_enough(len(observed), len(periods), order, len(names))
+    given, n = design.columns_and_response()[-len(names) - 1 :], len(observed) - d
 
-    # Start with ordinary least squares. Its orthogonal columns span the same space as X, and its
+    # THE START is ordinary least squares. Its orthogonal columns span the same space as X, and its
     # residuals differ from y by something in that space, so they pose the same problem. Scaled to
     # length 1, they carry no trace of the data's units or origins, and nor can the search. The
     # powers of time below d go in first, because differencing wipes them out.
-    powers = (observed - observed.mean()) ** np.arange(d)[:, None]
-    given = design.columns_and_response()[-len(names) - 1 :]
-    ols = solve(np.vstack([powers, given]))
-    series.require_estimable(names, ols.aliased[d:], d, unit := ols.residual_length)
+    ols = solve(np.vstack([(observed - observed.mean()) ** np.arange(d)[:, None], given]))
+    unit = float(ols.residual_length)
+    series.require_estimable(names, ols.aliased[d:], d, unit)
     standard = np.vstack([ols.basis[d:] / ols.lengths[d:, None], ols.residuals / unit])
     columns, gaps = on_timeline(standard, observed)
     to_data_units = unit * ols.recipes[d:, d:]
 
-    def process_at(point: Array) -> Process:
-        return Process(point[:p], point[p:], d)
+    # THE SEARCH sees only φ and θ. It needs many starts, because there can be many summits.
+    def landscape(point: Array, nearby: View | None) -> View:
+        trial, problem = Process(point[:p], point[p:], d), columns
+        if nearby:  # to measure a slope, keep the regression as it was
+            problem = columns[-1:] - nearby.estimates[p + q :] @ columns[:-1]
+        found = profile(trial, problem, gaps)
+        estimates = np.concatenate([trial.ar, trial.ma, found.coefficients])
+        return View(found.log_likelihood, found.residuals / found.sigma, estimates)
 
-    def height(point: Array) -> float:
-        return profile(process_at(point), columns, gaps).log_likelihood
-
-    summit = summits.highest(height, p, q)
-    process = process_at(summit.point)
+    summit = summits.find(landscape, np.diff(columns[-1], d), p, q, complete=not len(gaps))
+    process = Process(summit.point[:p], summit.point[p:], d)
     best = profile(process, columns, gaps)
     b = ols.coefficients[d:] + best.coefficients @ to_data_units
+    wobble = wobble_at(summit, best, to_data_units)
 
-    def everything(point: Array) -> Array:
-        at = process_at(point)
-        found = profile(at, columns, gaps)
-        return np.array([found.log_likelihood, *at.ar, *at.ma, *found.coefficients])
-
-    steps = 1e-4 * np.eye(p + q)
-    x = summit.point
-    slopes = (
-        np.array([everything(x + s) - everything(x - s) for s in steps]).reshape(
-            p + q, 1 + p + q + len(b)
-        )[:, 1:]
-        / 2e-4
-    )
-    info = (
-        np.array(
-            [
-                [
-                    height(x + s - t) + height(x - s + t) - height(x + s + t) - height(x - s - t)
-                    for s in steps
-                ]
-                for t in steps
-            ]
-        ).reshape(p + q, p + q)
-        / 4e-8
-    )
-    values, vectors = np.linalg.eigh(info)
-    wobble = np.zeros((p + q + len(b),) * 2)
-    wobble[: p + q] = (vectors / np.sqrt(values)).T @ slopes
-    wobble[p + q :, p + q :] = best.sigma * solve(best.white).recipes
-    wobble[:, p + q :] = wobble[:, p + q :] @ to_data_units
-
+    # THE RESIDUALS. Each is the miss in predicting an error from those before it. Early on and
+    # after a gap we predict less well, so each is scaled to have the same variance, σ².
     u = columns[-1] - best.coefficients @ columns[:-1]
     predicted, sd = predict_in_turn(process, u, gaps)
     shocks = np.full(len(periods), math.nan)
     shocks[observed] = unit * ((u - predicted) / sd)[observed - observed[0]]
 
-    n = len(observed) - d
     labels = [f"ar{k + 1}" for k in range(p)] + [f"ma{k + 1}" for k in range(q)]
-    errors = given[-1] - b @ given[:-1]
     return ArimaFit(
         arima_printing.call(design.formula.text, order, subset), design, (*labels, *names),
         read_only(np.concatenate([process.ar, process.ma, b])), read_only(wobble),
-        float(unit * best.sigma), read_only(shocks), n, math.inf,
-        order, process, periods, observed, read_only(errors),
-        best.log_likelihood - n * math.log(unit), summit.converged, False, (),
+        unit * best.sigma, read_only(shocks), n, math.inf,
+        order, process, periods, observed, read_only(given[-1] - b @ given[:-1]),
+        best.log_likelihood - n * math.log(unit),  # n values, each stretched by `unit`
+        *summits.verdict(summit, p, n),
     )  # fmt: skip
+
+
+def wobble_at(summit: Summit, best: Profile, to_data_units: Array) -> Array:
+    """How the estimates respond to chance (see model.Model), from the *observed information*.
+
+    Near its summit a log-likelihood is a parabola, −½·c·(distance)², like the log of a normal
+    density of variance 1/c. So along each direction, the standard error is 1/√curvature.
+    """
+    # Moving φ and θ drags the best β along, so doubt about them is doubt about β too. On top of
+    # that comes the doubt that β would have if they were known: that of the whitened regression.
+    k = len(summit.point)
+    searched = summit.slopes / np.sqrt(summit.curvatures)[:, None]
+    regression = best.sigma * solve(best.white.copy()).recipes
+    wobble = np.vstack([searched, np.pad(regression, [(0, 0), (k, 0)])])
+    wobble[:, k:] = wobble[:, k:] @ to_data_units
+    if summit.flat:  # along a level ridge, one φ and θ are as good as another
+        wobble = np.vstack([wobble, np.zeros(wobble.shape[1])])
+        wobble[:, :k] = math.nan
+    return wobble
 
 
 def regressor_names(design: Design, d: int) -> tuple[str, ...]:
