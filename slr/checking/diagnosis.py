@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from .comparison import agrees
+from .comparison import ALL_DIGITS, agrees
 from .mistakes import MISTAKES, ROUTES, SLIPS
 from .quantities import P_VALUES, QUANTITIES
 from .working import Array, Problem, Slip
@@ -127,7 +127,8 @@ class Examiner:
             verdict = self.judge(name, answer, made, given, astray)
             verdicts.append(verdict)
             made += verdict.mistakes
-            if all(a.shape == t.shape for a, t in zip(answer, self.expected(name))):
+            usable = name not in ("n", "df_residual") or np.all(np.hstack(answer) > 0)
+            if usable and all(a.shape == t.shape for a, t in zip(answer, self.expected(name))):
                 given[name] = answer
                 if verdict.kind in ("unknown", "constant", "rounded"):
                     astray[name] = answer
@@ -186,10 +187,19 @@ class Examiner:
                 break
         if self.is_right(name, answer):
             return Verdict(name, "right")
+        return Verdict(name, "rounded" if self.is_coarse(name, answer) else "unknown")
+
+    def is_coarse(self, name: str, answer: Answer) -> bool:
+        """Whether the answer is right as far as it goes."""
         finest = min(last_place(value) for values in answer for value in values.tolist())
-        shown = [np.array([max(finest, allowance(v, 2)) for v in a.tolist()]) for a in answer]
-        coarse = self.matches(name, answer, self.expected(name), slack=shown)
-        return Verdict(name, "rounded" if coarse else "unknown")
+        return all(
+            given.shape == truth.shape
+            and all(
+                agrees(value, right, ALL_DIGITS, allowance=max(finest, allowance(value, 2)))
+                for value, right in zip(given.tolist(), truth.tolist())
+            )
+            for given, truth in zip(answer, self.expected(name))
+        )
 
     def follows(
         self, name: str, answer: Answer, account: Account, own: dict[str, Answer], blurred: bool

@@ -67,8 +67,12 @@ def simple(model: Solved) -> bool:
     return model.is_simple
 
 
+def has_slope(model: Solved) -> bool:
+    return len(model.terms) > model.k
+
+
 def has_intercept(model: Solved) -> bool:
-    return model.k == 1 and len(model.terms) > 1
+    return model.k == 1 and has_slope(model)
 
 
 def slip(id: str, applies: Any = lambda model: True, **rules: Rule) -> Slip:
@@ -189,7 +193,7 @@ ALL = [
     slip("no-square-root", slope_se=step("slope_se", 2), intercept_se=step("intercept_se", 2)),
     slip("no-square-root", sigma=step("sigma", 2)),
     # Where s is not asked for, a standard error shows what the student took it to be.
-    slip("", sigma=lambda w: w.slope_se[-1:] / w.model.per_sigma("std_errors")[-1]),
+    slip("", has_slope, sigma=lambda w: w.slope_se[-1:] / w.model.per_sigma("std_errors")[-1]),
     slip("", sse=lambda w: w.sigma**2 * w.df_residual),
     swap("_se"),
     slip(
@@ -214,7 +218,7 @@ ALL = [
     slip("wrong-level", level=lambda w: 0.95),
     *(normal(places) for places in (15, 2, 3)),
     slip("z-for-t", critical=lambda w: 2.0 if w.level == 0.95 else w.critical),
-    slip("", critical=lambda w: ((w.slope - w.slope_lower) / w.slope_se)[-1:]),
+    slip("", has_slope, critical=lambda w: ((w.slope - w.slope_lower) / w.slope_se)[-1:]),
     slip(
         "",
         lambda model: model.x_new is not None,

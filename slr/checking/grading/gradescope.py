@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...support.errors import PACKAGE, InputError
+from ...support.errors import InputError
 from .assignment import Assignment, read_assignment
 from .classroom import grade
 from .datasets import set_questions
 from .marking import Mark
 from .results import comments, heading, printable
-from .sandbox import NOBODY, require_sandbox
+from .sandbox import NOBODY, PACKAGE, require_sandbox
 from .submissions import collect_one
 
 SETUP = """#!/usr/bin/env bash
@@ -46,7 +46,6 @@ def write_autograder(assignment: Assignment, path: Path) -> None:
         raise InputError(f"--gradescope names the zip to write, and {path} does not end in .zip.")
     if path.exists() and not is_autograder(path):
         raise InputError(f"{path} exists and is not an autograder. Choose another name.")
-    package = Path(PACKAGE)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for name, script in (("setup.sh", SETUP), ("run_autograder", RUN)):
             entry = zipfile.ZipInfo(name)
@@ -56,9 +55,9 @@ def write_autograder(assignment: Assignment, path: Path) -> None:
         for i, task in enumerate(assignment.tasks):
             if task.data:
                 archive.write(task.data, f"data/{i}/{task.data.name}")
-        for file in sorted(package.rglob("*")):
+        for file in sorted(PACKAGE.rglob("*")):
             if file.is_file() and "__pycache__" not in file.parts:
-                archive.write(file, file.relative_to(package.parent))
+                archive.write(file, file.relative_to(PACKAGE.parent))
 
 
 def is_autograder(path: Path) -> bool:

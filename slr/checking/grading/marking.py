@@ -57,6 +57,8 @@ def mark(submission: Submission, questions: list[Question], machine: Machine) ->
         tasks = [mark_task(q, attempt, syntax) for q, attempt in zip(questions, outcome.attempts)]
     except MachineFault as fault:
         return Mark(submission, f"not graded: {fault}", None)
+    except Exception as error:  # one submission that defeats us must not cost the whole class
+        return Mark(submission, f"not graded: slr failed with {type(error).__name__}", None)
     troubles = dict.fromkeys(task.status for task in tasks if task.status != "graded")
     score = sum(task.points(verdict) for task in tasks for verdict in task.verdicts)
     return Mark(submission, "; ".join(troubles) or "graded", score, tasks)
@@ -73,10 +75,7 @@ def forbidden(names: list[str], rules: list[str]) -> list[str]:
 
 def mark_task(question: Question, attempt: Attempt, syntax: list[str]) -> TaskMark:
     task, examiner = question.task, question.examiner
-    try:
-        answers = read_answers(attempt.runs, list(task.points), not task.function, examiner)
-    except RecursionError:  # the runners send nothing so deep
-        answers = dict.fromkeys(task.points)
+    answers = read_answers(attempt.runs, list(task.points), not task.function, examiner)
     verdicts = examiner.diagnose(answers)
     if all(answer is not None for answer in answers.values()):
         return TaskMark(question, verdicts)

@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..diagnosis import Answer, Examiner, is_constant, last_place
 from ..quantities import CLEAR, GUESS, IMPLIED, VECTORS, Meaning, meaning
 
 MOST_LABELS = 2000
-REPORTED, VARIABLE = 0, 1  # and one more for each level of nesting
+REPORTED, VARIABLE, LAST = 0, 1, 9  # where a value was found; nesting adds one for each level
 NUMBER = re.compile(r"(?<![\w.^])[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?|\b(?:nan|NaN|NA)\b")
 ASIDES = re.compile(  # numbers that belong to the label
     r"^ *(\[\d+,?\]|\d+[.)] )|\[\d*,?\d\](?= *[:=])|(np\.)?float(32|64)|\b(9\d|80|2\.5|97\.5) ?%"
@@ -57,7 +58,7 @@ def in_text(text: str) -> Iterator[Labelled]:
     >>> list(in_text("Slope: 0.5 (SE = 0.1)\n95% PI at x = 8: [1, 2]"))
     [('Slope', [0.5]), ('SE', [0.1]), ('PI', [1.0, 2.0])]
     """
-    above = ""
+    title = above = ""
     for line in text.replace("−", "-").splitlines()[-MOST_LABELS:]:
         line = re.sub(r"(?i)\b(beta|b|r)[ ^*]+([012])(?= *[:=)])", r"\1\2", line[:1000])
         line = ASIDES.sub(" ", line)
@@ -73,10 +74,13 @@ def in_text(text: str) -> Iterator[Labelled]:
         if len(found) == 1 and not found[0][0]:
             headings, values = above.split(), found[0][1]
             if len(headings) > 1 and len(values) - len(headings) in (0, 1) and ":" not in above:
-                yield from ((h, [v]) for h, v in zip(headings, values[-len(headings) :]))
+                topic = "" if meaning(title).stray_words else title
+                for heading, value in zip(headings, values[-len(headings) :]):
+                    yield from ((heading, [value]), (f"{topic} {heading}", [value]))
             found = [(above, values)]
         yield from found
-        above = "" if found else line.strip() or above
+        if line.strip():
+            title, above = ("", "") if found else (above, line.strip())
 
 
 def in_value(value: Any, terms: list[str], path: str = "", depth: int = 0) -> Iterator[Any]:
@@ -105,7 +109,7 @@ def candidates(runs: Sequence[dict[str, Any]], script: bool, terms: list[str]) -
         value, table, seen = run.get("value"), {}, Counter[tuple[str, int]]()
         text = value if isinstance(value, str) else str(run.get("printed"))
         # What a function prints is only its answer if it returns none.
-        printed = REPORTED if script or not numbers(value) else VARIABLE + 5
+        printed = REPORTED if script or not numbers(value) else LAST
         found = [(label, values, printed) for label, values in in_text(text)]
         for label, values, depth in in_value(value, terms):
             found.append((label.strip(), values, depth - 1 + script * VARIABLE))
@@ -133,7 +137,10 @@ def by_position(value: Any, sizes: list[int]) -> list[list[float]]:
 def is_unnamed(value: Any, terms: list[str]) -> bool:
     """In R, the items of c(b0, b1, se) can carry stray names from the vectors they came from."""
     if not isinstance(value, dict):
-        return not (isinstance(value, list) and any(isinstance(v, dict | str) for v in value[:1]))
+        # A dict in a tuple, or a list of (name, value) pairs, has names after all.
+        first = value[0] if isinstance(value, list) and value else None
+        pair = isinstance(first, list) and first and not numbers(first[0])
+        return not (pair or isinstance(first, dict) and not first.keys() <= set(terms))
     names = {re.sub(r" ?\d+$", "", key) for key in value}
     return names <= {"", "fit", "lwr", "upr", *terms} and not set(value) <= {*terms, "lwr", "upr"}
 
@@ -144,44 +151,51 @@ def read_answers(
     if len(runs) != len(examiner.problems):
         return dict.fromkeys(asked)
     terms = examiner.problems[0].model.terms
-    truths = {name: list(examiner.expected(name)) for name in asked}
+    truths: dict[str, Answer] = {name: list(examiner.expected(name)) for name in asked}
     offers: dict[str, list[tuple[tuple[float, ...], Answer]]] = {name: [] for name in asked}
 
     def offer(name: str, values: Answer, stray: int, doubt: int, source: int) -> None:
         constant = is_constant(values) and not examiner.is_right(name, values)
-        offers[name].append(
-            ((constant, stray, doubt, source, distance(values, truths[name])), values)
-        )
+        rank = constant, stray, doubt, source, distance(values, truths[name])
+        offers[name].append((rank, values))
 
-    unnamed = not script and all(is_unnamed(run.get("value"), terms) for run in runs)
-    if not script:
-        rows = [
-            by_position(run.get("value"), [truths[name][i].size for name in asked])
-            for i, run in enumerate(runs)
-        ]
-        # Keys that mean nothing to us are in the order asked for, if there are as many.
-        keys = value if isinstance(value := runs[0].get("value"), dict) else {}
-        for name, key, *items in zip(asked, [*keys] or asked, *rows):
-            vague = not meaning(key).quantities or meaning(key).doubt == GUESS or key == name
-            if all(items) and (unnamed or (vague and len(rows[0]) == len(asked))):
-                offer(name, [np.array(item) for item in items], 0, CLEAR if unnamed else GUESS, 9)
-    if unnamed and any(offers.values()):
-        runs = [{"printed": ""} for _ in runs]
+    returned = [] if script else [run.get("value") for run in runs]
+    in_order = dict(positional(returned, truths))
+    if in_order and all(is_unnamed(value, terms) for value in returned):
+        return {name: in_order.get(name) for name in asked}
+    # Keys that mean nothing to us are taken to be in the order asked for, if there are as many.
+    if len(in_order) == len(asked):
+        keys = (
+            returned[0] if isinstance(returned[0], dict) and len(asked) > 1 else [""] * len(asked)
+        )
+        for name, key in zip(asked, keys if len(keys) == len(asked) else ()):
+            if meaning(key).doubt == GUESS:
+                offer(name, in_order[name], 0, GUESS, LAST)
+
     for candidate in candidates(runs, script, terms):
         words = re.split(r"(\W+|_)", candidate.label)
         sense = meaning("".join("x" if word in terms else word for word in words))
-        stray = min(sense.stray_words, 3)
-        named = list(as_labelled(candidate.values, sense, truths))
-        if sense.doubt != CLEAR and named:  # "lower" is one thing's lower limit, not everything's
-            nearest = min(named, key=lambda item: distance(item[1], truths[item[0]]))[0]
-            named = [item for item in named if subject(item[0]) == subject(nearest)]
-        for name, values, doubt in named:
-            offer(name, values, stray, doubt, candidate.source)
-        for values in [candidate.values, *elements(candidate.values)]:
-            for name in asked:
-                if distance(values, truths[name]) < 0.5 and beyond_luck(name, values, examiner):
-                    offer(name, values, 0, IMPLIED, candidate.source or VARIABLE + script)
+        stray, source = min(sense.stray_words, 3), candidate.source
+        for name, values, doubt in as_labelled(candidate.values, sense, truths):
+            offer(name, values, stray, doubt, source)
+        parts = elements(candidate.values)
+        for name, values in as_row(parts, sense):
+            if name in offers:
+                offer(name, values, stray, GUESS, source)
+        for values, name in product([candidate.values, *parts], asked):
+            if distance(values, truths[name]) < 0.5 and beyond_luck(name, values, examiner):
+                offer(name, values, 0, IMPLIED, source or VARIABLE + script)
     return {name: best(offers[name]) for name in asked}
+
+
+def positional(returned: list[Any], truths: dict[str, Answer]) -> Iterator[tuple[str, Answer]]:
+    rows = [
+        by_position(value, [truth[i].size for truth in truths.values()])
+        for i, value in enumerate(returned)
+    ]
+    for name, *items in zip(truths, *rows):
+        if items and all(items):
+            yield name, [np.array(item) for item in items]
 
 
 def subject(name: str) -> str:
@@ -189,29 +203,37 @@ def subject(name: str) -> str:
 
 
 def as_labelled(
-    values: Answer, sense: Meaning, truths: dict[str, list[Any]]
-) -> Iterator[tuple[str, Answer, int]]:
+    values: Answer, sense: Meaning, truths: dict[str, Answer]
+) -> list[tuple[str, Answer, int]]:
     """The quantities that a label may mean, and that its value has the shape for."""
-    for name, truth in truths.items():
-        aspect = re.sub("^(slope|intercept)", "", name)
-        vector = VECTORS.get(aspect)
-        meant = name if name in sense.quantities else vector
-        if meant not in sense.quantities:
-            continue
+    found = []
+    for name in (name for name in sense.quantities if name in truths):
         part = values
-        if {f"{subject(meant)}_lower", f"{subject(meant)}_upper"} <= set(sense.quantities):
+        if {f"{subject(name)}_lower", f"{subject(name)}_upper"} <= set(sense.quantities):
             if all(v.size == 3 for v in values):  # R's fit, lwr, upr
                 part = [v[1:] for v in values]
             if any(v.size % 2 for v in part):
                 continue
-            part = [v[meant.endswith("upper") :: 2] for v in part]
-        lacking = {t.size - v.size for v, t in zip(part, truth)}
-        if vector and vector in sense.quantities and all(v.size == 2 for v in part):
-            yield from ((name, element, GUESS) for element in elements(part))
-        elif meant == name and lacking == {0}:
-            yield name, part, sense.doubt
-        elif name in VECTORS.values() and lacking == {1}:  # the intercept, perhaps
-            yield name, part, GUESS
+            part = [v[name.endswith("upper") :: 2] for v in part]
+        lacking = {t.size - v.size for v, t in zip(part, truths[name])}
+        if lacking == {0}:
+            found.append((name, part, sense.doubt))
+        elif lacking == {1} and name in VECTORS.values():  # the intercept, perhaps
+            found.append((name, part, GUESS))
+    if sense.doubt == CLEAR or not found:
+        return found
+    # "lower" is one thing's lower limit, and not everything's.
+    nearest = min(found, key=lambda item: distance(item[1], truths[item[0]]))[0]
+    return [item for item in found if subject(item[0]) == subject(nearest)]
+
+
+def as_row(parts: list[Answer], sense: Meaning) -> Iterator[tuple[str, Answer]]:
+    """Several numbers under one label: "se" for both coefficients, or "Slope 0.6 ± 0.28"."""
+    aspects = [aspect for aspect, vector in VECTORS.items() if vector in sense.quantities]
+    if sense.quantities in (("slope",), ("intercept",)):
+        yield from zip((sense.quantities[0] + aspect for aspect in VECTORS), parts)
+    elif len(parts) == 2 * len(aspects):
+        yield from zip(map("".join, product(("intercept", "slope"), aspects)), parts)
 
 
 def elements(values: Answer) -> list[Answer]:
@@ -234,9 +256,8 @@ def distance(values: Answer, truths: Answer) -> float:
 
 
 def beyond_luck(name: str, values: Answer, examiner: Examiner) -> bool:
-    digits = sum(
-        math.log10(abs(v[0]) / last_place(float(v[0]))) for v in values if 0 < abs(v[0]) < 1e300
-    )
+    firsts = [abs(float(v[0])) for v in values]
+    digits = sum(math.log10(v / last_place(v)) for v in firsts if 1e-300 < v < math.inf)
     return digits >= 4 and examiner.is_right(name, values)
 
 

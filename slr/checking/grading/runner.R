@@ -16,12 +16,13 @@ local(envir = new.env(parent = baseenv()), {
 
   encode <- function(x, depth) {
     if (depth < 0 || is.null(x) || is.function(x) || is.language(x) || is.factor(x)) return("null")
+    if (depth < 5 && utils::object.size(x) > 2e6) return("null")  # a simulation, not an answer
     if (is.environment(x)) x <- as.list(x)
     if (isS4(x)) x <- attributes(x)
     if (is.data.frame(x) && is.character(attr(x, "row.names"))) {
       x <- lapply(x, `names<-`, rownames(x))
     }
-    if (is.matrix(x)) {
+    if (is.matrix(x) && nrow(x) <= 1000) {
       rows <- lapply(seq_len(nrow(x)), function(i) `names<-`(x[i, ], colnames(x)))
       x <- `names<-`(rows, rownames(x))
     }
@@ -186,4 +187,5 @@ local(envir = new.env(parent = baseenv()), {
     run_task(task$`function`, task$runs)
     send(kind = "done")
   }
+  Sys.sleep(5)
 })

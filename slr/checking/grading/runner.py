@@ -10,15 +10,18 @@ import ast
 import builtins
 import io
 import json
+import math
 import os
 import re
 import signal
 import sys
+import time
 import types
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 MOST_PRINTED = 50_000
+MOST_NUMBERS = 50_000  # in one array; a larger one is a simulation, and not an answer
 MOST_ITEMS = 100  # in one dict or object
 MOST_STUCK = 3  # endless loops at the top level, before we stop trying
 IMPORTS = (ast.Import, ast.ImportFrom)
@@ -29,16 +32,19 @@ class Stop(BaseException):
     """Not an Exception, so that `except Exception` in a loop does not swallow it."""
 
 
-class Printed(io.TextIOBase):
+class Printed(io.StringIO):
     """Keeps the end of what is printed, which is where the answers are."""
 
-    text, encoding = "", "utf-8"
-
     def write(self, text: str) -> int:
-        self.text += text
-        if len(self.text) > 2 * MOST_PRINTED:
-            self.text = self.text[-MOST_PRINTED:]
+        super().write(text[-MOST_PRINTED:])
+        if self.tell() > 2 * MOST_PRINTED:
+            end = self.getvalue()[-MOST_PRINTED:]
+            self.truncate(self.seek(0))
+            super().write(end)
         return len(text)
+
+    def close(self) -> None:
+        """What was printed is still needed."""
 
     def reconfigure(self, **_: object) -> None:
         """Scripts written on Windows ask for UTF-8, which this is."""
@@ -118,6 +124,8 @@ def plain(value: Any, depth: int = 4) -> Any:
             return None
         if isinstance(value, str):
             return value[:MOST_PRINTED]
+        if hasattr(value, "shape") and math.prod(value.shape) > MOST_NUMBERS:
+            return None
         if hasattr(value, "_asdict"):
             value = value._asdict()
         elif hasattr(value, "columns"):  # a data frame
@@ -127,7 +135,8 @@ def plain(value: Any, depth: int = 4) -> Any:
         elif hasattr(value, "tolist") or hasattr(value, "to_list"):
             value = value.tolist() if hasattr(value, "tolist") else value.to_list()
         if isinstance(value, list | tuple):
-            return [plain(item, depth - 1) for item in value[:100_000]]
+            size = sum(len(item) if isinstance(item, list) else 1 for item in value)
+            return [plain(item, depth - 1) for item in value] if size <= MOST_NUMBERS else None
         if hasattr(value, "__float__"):
             return float(value)
         if isinstance(value, Mapping):
@@ -233,7 +242,7 @@ class Session:
                 scope = self.load("__main__", run)
                 value = {k: plain(v, 3) for k, v in list(scope.items()) if not k.startswith("_")}
             result = None if isinstance(value, BaseException) else value
-            send(kind="run", value=result, printed=printed.text, errors=self.errors[:20])
+            send(kind="run", value=result, printed=printed.getvalue(), errors=self.errors[:20])
             if is_timeout(value):
                 return
 
@@ -270,7 +279,7 @@ def main() -> None:
         session.errors = []
         session.run_task(task["function"], task["runs"])
         send(kind="done")
-    os._exit(0)  # without waiting for the student's threads
+    time.sleep(5)  # until we are ended, so that our children can still be traced to us
 
 
 if __name__ == "__main__":

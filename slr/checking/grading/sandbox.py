@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from ...support.errors import PACKAGE, InputError
+from ...support.errors import InputError
 
+PACKAGE = Path(__file__).parents[2]
 SCRATCH = "/tmp"
 SCRATCH_BYTES = 256 * 2**20
 NOBODY = 65534
@@ -69,7 +70,7 @@ def confinement(needs: list[Path], private: list[Path]) -> list[str]:
     shown = {path for path in wanted if wanted.isdisjoint(path.parents)}
     mounts = [(path, ["--ro-bind", str(path), str(path)]) for path in shown]
     # A course kept under /usr/src, or slr among the site packages, is covered up again.
-    for secret in {path.resolve() for path in [*private, Path.home(), Path(PACKAGE)]}:
+    for secret in {path.resolve() for path in [*private, Path.home(), PACKAGE]}:
         for path in shown:
             if secret.exists() and path.resolve() in secret.parents:
                 seen = path / secret.relative_to(path.resolve())

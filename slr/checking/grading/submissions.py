@@ -57,7 +57,9 @@ def collect(path: Path, functions: list[str], ignore: list[Path]) -> list[Submis
     with ExitStack() as stack:
         try:
             if path.is_dir():
-                files = list(in_folder(path, ignore))
+                inner = unwrapped(files := list(in_folder(path, ignore)))
+                if any(CANVAS.match(f.parts[0]) or MOODLE.match(f.parts[0]) for f in inner):
+                    files = inner
             elif path.suffix.lower() in SUFFIXES:
                 files = [
                     File((path.name,), path.stat().st_mtime, partial(open_file, path.resolve()))
@@ -215,5 +217,5 @@ def choose(student: str, files: list[File], functions: list[str]) -> Submission:
         for f, s in sources
         if f is not main and f.name.suffix.lower() in (".py", ".r")
     }
-    attempt = f" (resubmission {main.attempt})" if main.attempt else ""
-    return Submission(student, f"{main.name}{attempt}", source, modules)
+    attempt = f"-{main.attempt}" if main.attempt else ""
+    return Submission(student, f"{main.name.stem}{attempt}{main.name.suffix}", source, modules)
