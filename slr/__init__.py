@@ -17,13 +17,16 @@ from . import simple
 from .assumptions import box_cox, breusch_pagan, vif
 from .autocorrelation import acf, durbin_watson, ljung_box, pacf
 from .diagnostics import dfbetas, influence
+from .explanation import explain
 from .inference import confint, summary, t_test, vcov
+from .interpretation import interpret
 from .measurement_error import correct_attenuation, simulate_attenuation
 from .model import Fit, aic, bic, coef, fitted, lm, log_likelihood, model_matrix, residuals
 from .prediction import predict
 from .reporting import report
 from .resampling import bootstrap, permutation_test
 from .simulation import sampling_distribution, simulate, simulate_line
+from .slopes import slope_at
 from .sums_of_squares import anova
 from .support.arguments import guard_pairs
 from .support.columns import factor

@@ -26,6 +26,15 @@ def dataset(name):
     return slr.read_csv(FIXTURES / "data" / f"{name}.csv")
 
 
+def fit_of(model):
+    """The fit that a fixture describes."""
+    return slr.lm(model["formula"], dataset(model["data"]), model["weights"], model["subset"])
+
+
+def model_id(model):
+    return f"{model['data']}: {model['formula']}"
+
+
 def reference_file(name):
     """A file that may not be redistributed. The test is skipped without it."""
     folder = os.environ.get("SLR_REFERENCE_DATA")

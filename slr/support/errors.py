@@ -1,12 +1,13 @@
 """How slr objects to its input."""
 
 import difflib
+import functools
 import os
 import sys
 import warnings
 from collections.abc import Iterable
 
-PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+INSIDE = os.path.dirname(os.path.dirname(__file__)) + os.sep, functools.__file__
 
 
 class InputError(ValueError):
@@ -20,7 +21,7 @@ class DataWarning(UserWarning):
 def warn(message: str) -> None:
     """Raise a DataWarning at the user's own line, however deep inside slr it was noticed."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_code.co_filename.startswith(PACKAGE):
+    while frame.f_back and frame.f_code.co_filename.startswith(INSIDE):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, DataWarning, stacklevel=level)
 

@@ -1,0 +1,32 @@
+"""Pictures of fits. Each function draws on `ax` if it is given, and returns the figure.
+
+curves.py       fitted_line, terms, slope
+panels.py       diagnostics: R's six panels
+leftovers.py    residuals, acf, check_residuals
+histograms.py   histogram, box_cox
+saving.py       save: one page for a whole fit
+"""
+
+try:
+    import matplotlib  # noqa: F401
+except ImportError as error:
+    from ..support.errors import InputError
+
+    class MissingMatplotlib(InputError, ImportError):
+        """Plots were asked for without the extra that draws them."""
+
+    raise MissingMatplotlib(
+        "Plots need matplotlib, which comes with the extra slr[plot]. "
+        'In the folder of slr\'s source, run: pip install ".[plot]"'
+    ) from error
+
+from .curves import fitted_line, slope, terms
+from .histograms import box_cox, histogram
+from .leftovers import acf, check_residuals, residuals
+from .panels import diagnostics
+from .saving import save
+
+__all__ = [
+    "acf", "box_cox", "check_residuals", "diagnostics", "fitted_line", "histogram", "residuals",
+    "save", "slope", "terms",
+]  # fmt: skip

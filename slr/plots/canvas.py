@@ -1,0 +1,163 @@
+"""What all the plots share: figures, colours, labels, and drawing a great many points."""
+
+import io
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..support.arguments import require
+from ..support.arithmetic import Array
+from ..support.columns import Column, as_factor, read_column
+from ..support.design import Design
+from ..support.factors import Factor
+from ..support.r_format import printable
+
+# Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
+BLUE, RED, GREEN, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#56B4E9"
+PALETTE = BLUE, RED, GREEN, "#CC79A7", ORANGE, SKY, "#000000"
+MARKERS = "os^Dv"
+INK, GREY = "#333333", "#999999"
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # a $ in a name is just a $
+MANY = 5_000  # points, above which those that would hide one another are left out
+CELLS = 400  # across and up a plot, each of which then keeps one point
+MOST_GROUPS = 30
+
+
+class Picture(Figure):
+    """A figure that pyplot does not track, and that shows itself in a notebook."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(image := io.BytesIO(), format="png")
+        return image.getvalue()
+
+
+def panels(ax: Any, count: int) -> list[Axes]:
+    """The axes given, or else `count` new ones in a grid."""
+    if ax is not None:
+        given = np.ravel(np.array(ax, object)).tolist()
+        require(
+            len(given) == count and all(isinstance(each, Axes) for each in given),
+            f"ax must be {count} of matplotlib's Axes, one for each panel.",
+        )
+        return given  # type: ignore[no-any-return]
+    across = 2 if count == 4 else min(count, 3)
+    down = math.ceil(count / across)
+    size = (6.4, 4.4) if count == 1 else (4.2 * across, 3.6 * down)
+    figure = Picture(figsize=size, layout="constrained")
+    return [figure.add_subplot(down, across, i + 1) for i in range(count)]
+
+
+def figure_of(ax: Axes) -> Figure:
+    return ax.figure.figure  # type: ignore[no-any-return,union-attr,return-value,unused-ignore]
+
+
+def label(ax: Axes, x: str, y: str, title: str = "") -> Figure:
+    ax.set_xlabel(printable(x), **LITERAL)
+    ax.set_ylabel(printable(y), **LITERAL)
+    ax.set_title(printable(title), fontsize="medium", **LITERAL)
+    return figure_of(ax)
+
+
+def legend(ax: Axes, entries: Sequence[tuple[Any, str]], title: str = "", where: str = "") -> None:
+    """The texts are set afterwards, because matplotlib would drop one that starts with _."""
+    if entries:
+        place: Any = where or "best"
+        box = ax.legend([e[0] for e in entries], ["-"] * len(entries), fontsize="small", loc=place)
+        box.get_frame().set_alpha(0.5)
+        box.set_title(printable(title))
+        box.get_title().set(fontsize="small", **LITERAL)
+        for text, (_, words) in zip(box.get_texts(), entries):
+            text.set(text=printable(words), **LITERAL)
+
+
+def name_levels(ax: Axes, levels: Sequence[str]) -> None:
+    turned = 90 if sum(map(len, levels)) > 45 else 0
+    ax.set_xticks(range(len(levels)), [*map(printable, levels)], rotation=turned, **LITERAL)
+    ax.set_xlim(-0.5, len(levels) - 0.5)
+
+
+def cell(values: Array) -> Array:
+    return ((values - values.min()) / (np.ptp(values) or 1) * (CELLS - 1)).astype(int)  # type: ignore[no-any-return]
+
+
+def visible(x: Array, y: Array) -> Array:
+    """The positions of the points worth drawing. No outlier is lost, as it would be by sampling."""
+    finite = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    if len(finite) <= MANY:
+        return finite
+    owner = np.full(CELLS * CELLS, -1)
+    owner[cell(x[finite]) * CELLS + cell(y[finite])] = finite
+    return np.sort(owner[owner >= 0])
+
+
+def points(
+    ax: Axes, x: Array, y: Array, rows: Any = slice(None), colour: str = INK, marker: str = "o"
+) -> Any:
+    """Draw some of the rows, at a size that suits how many there are in all."""
+    many = len(x) > MANY
+    size = 1.5 if many else 3 if len(x) > 300 else 4.5
+    shown = visible(x := x[rows], y := y[rows])
+    style = {"color": colour, "markersize": size, "markeredgewidth": 0, "alpha": 0.7}
+    return ax.plot(x[shown], y[shown], marker, rasterized=many, **style)[0]  # type: ignore[arg-type]
+
+
+def sticks(ax: Axes, x: Array, start: Any, end: Array, colour: str = GREY) -> None:
+    """Vertical lines. A great many are merged, column by column, into what they would cover."""
+    low, high = np.minimum(start, end), np.maximum(start, end)
+    if len(x) > MANY:
+        columns, bounds = cell(x), np.full((3, CELLS), np.nan)
+        bounds[0, columns] = x
+        np.fmin.at(bounds[1], columns, low)
+        np.fmax.at(bounds[2], columns, high)
+        x, low, high = bounds
+    ax.vlines(x, low, high, colors=colour, linewidth=0.9, zorder=1)
+
+
+def groups(by: Factor | None) -> Iterator[tuple[str, Any, str, str]]:
+    """Each group's name, rows, colour and marker. Markers differ too, for print in grey."""
+    if by is None:
+        yield "", slice(None), INK, "o"
+        return
+    require(len(by.levels) <= MOST_GROUPS, f"A plot can tell apart at most {MOST_GROUPS} groups.")
+    for i, level in enumerate(by.levels):
+        yield level, by.codes == i, PALETTE[i % len(PALETTE)], MARKERS[i % len(MARKERS)]
+    if (by.codes < 0).any():
+        yield "NA", by.codes < 0, GREY, "X"
+
+
+def column_at(design: Design, given: Any, rows: Array, option: str) -> tuple[str, Column]:
+    """A column that the model read, or one given as values, at these rows of the data."""
+    if isinstance(given, str):
+        known = {name.casefold(): name for name in design.data} | {k: k for k in design.data}
+        name = known.get(given) or known.get(given.casefold(), "")
+        require(
+            name, f"The model does not use {given!r}. Pass its values: {option}=data[{given!r}]."
+        )
+        return name, design.data[name][rows]
+    column = read_column(given, option)
+    require(
+        len(column) in (design.n_data, len(rows)),
+        f"{option} has {len(column)} values, but the data have {design.n_data} rows.",
+    )
+    name = str(getattr(given, "name", None) or "")
+    return name, column[rows] if len(column) == design.n_data else column
+
+
+def categories(column: Column) -> Factor:
+    factor = as_factor(column)
+    return factor.with_levels(factor.present())
+
+
+def on_calendar(ax: Axes, design: Design, name: str, x: Array) -> Array:
+    """A column's values for an axis, which shows dates as dates."""
+    if (unit := design.memory.get(("unit", name))) is not None and x.dtype.kind != "M":
+        microseconds = x * (unit / np.timedelta64(1, "us"))
+        x = np.datetime64("1970-01-01") + microseconds.astype("timedelta64[us]")
+    ax.xaxis.update_units(x)  # type: ignore[no-untyped-call]
+    if x.dtype.kind == "M":
+        ax.tick_params("x", labelrotation=30)
+    return np.asarray(ax.convert_xunits(x), float)  # type: ignore[no-untyped-call]

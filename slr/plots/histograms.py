@@ -1,0 +1,104 @@
+"""Distributions, each beside what it should be compared with, and the Box–Cox profile."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..assumptions import BoxCox
+from ..autocorrelation import series_of
+from ..model import Model
+from ..resampling import Bootstrap, PermutationTest, percentile_interval
+from ..simulation import SamplingDistribution
+from ..support.arguments import require
+from ..support.arithmetic import Array, quietly
+from ..support.errors import InputError
+from ..support.tables import position
+from ..support.wording import p_text
+from .canvas import BLUE, GREY, RED, SKY, label, legend, panels
+
+Entry = tuple[Any, str]
+
+
+def bars(ax: Axes, values: Array) -> None:
+    values = values[np.isfinite(values)]
+    if len(values) and np.ptp(values) > 1e-13 * abs(values).max():
+        count = min(max(round(2 * len(values) ** (1 / 3)), 5), 80)  # Rice's rule
+        ax.hist(values, count, density=True, color=SKY, edgecolor="white", linewidth=0.5)
+    else:  # all in one place, which has no density
+        ax.vlines(values[:1], 0, 1, colors=SKY, linewidth=8)
+
+
+def normal_curve(ax: Axes, mean: float, sd: float, words: str) -> list[Entry]:
+    if not sd > 0:
+        return []
+    z = np.linspace(-3.8, 3.8, 153)
+    (line,) = ax.plot(mean + sd * z, np.exp(-z * z / 2) / (sd * math.sqrt(2 * math.pi)), color=RED)
+    return [(line, words)]
+
+
+def marks(ax: Axes, places: Any, words: str, colour: str = RED, style: str = "-") -> Entry:
+    return [ax.axvline(x, color=colour, linestyle=style) for x in places][0], words
+
+
+@quietly
+def histogram(result: Any, coefficient: Any = None, level: float = 0.95, ax: Any = None) -> Figure:
+    """The histogram of a result's replicates, or of a fit's residuals.
+
+    A bootstrap shows the estimate and its percentile interval, a permutation test the observed
+    value, and a sampling distribution the theory. `coefficient` is the first slope unless named.
+    """
+    (axes,), title = panels(ax, 1), ""
+    if isinstance(result, Bootstrap | SamplingDistribution):
+        names = result.replicates.columns
+        first_slope = int(len(names) > 1 and names[0].strip("()").lower() == "intercept")
+        j = first_slope if coefficient is None else position(names, str(coefficient))
+        name = f"Coefficient of {names[j]}"
+    if isinstance(result, Bootstrap):
+        bars(axes, result.complete()[:, j])
+        title, interval = (
+            f"Bootstrap of {result.method}",
+            percentile_interval(result, level).values[j],
+        )
+        entries = [
+            marks(axes, [result.fit.coefficients[j]], "Estimate"),
+            marks(axes, interval, f"{100 * level:.10g}% interval", BLUE, "--"),
+        ]
+    elif isinstance(result, SamplingDistribution):
+        bars(axes, result.replicates.values[:, j])
+        title = "Sampling distribution"
+        entries = normal_curve(axes, result.truth[j], result.theoretical_std_errors[j], "Theory")
+    elif isinstance(result, PermutationTest):
+        bars(axes, result.replicates)
+        name = f"Coefficient of {result.term}" if result.df == 1 else f"F for {result.term}"
+        title = f"Permutation test: {p_text(result.p_value)}"
+        entries = [marks(axes, [result.statistic], "Observed")]
+        if result.df == 1 and result.alternative.startswith("two"):
+            entries.append(marks(axes, [-result.statistic], "Its mirror image", style="--"))
+    elif isinstance(result, Model):
+        bars(axes, series_of(result))
+        name = "Residuals" if result.design.weights is None else "Weighted residuals"
+        entries = normal_curve(axes, 0, result.sigma, "Normal")
+    else:
+        raise InputError(
+            "This needs a fit, or the result of slr.bootstrap, slr.permutation_test or "
+            f"slr.sampling_distribution, not {type(result).__name__}."
+        )
+    legend(axes, entries)
+    return label(axes, name, "Density", title)
+
+
+def box_cox(result: BoxCox, ax: Any = None) -> Figure:
+    """The log-likelihood of each power of y, with the best and its interval."""
+    require(
+        isinstance(result, BoxCox),
+        f"This needs the result of slr.box_cox, not {type(result).__name__}.",
+    )
+    (axes,), order = panels(ax, 1), np.argsort(result.lambdas)
+    axes.plot(result.lambdas[order], result.log_likelihood[order], color=BLUE)
+    axes.axhline(result.cutoff, color=GREY, linestyle=":")
+    interval = marks(axes, result.interval, f"{100 * result.level:.10g}% interval", GREY, "--")
+    legend(axes, [marks(axes, [result.best], "Best power"), interval])
+    return label(axes, "λ", "Log-likelihood")

@@ -1,0 +1,135 @@
+"""R's six diagnostic panels. If the model is right, none of them shows a pattern."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from scipy import special
+
+from ..diagnostics import counted_labels, influence
+from ..model import Fit, counted, fitted, weighted_residuals
+from ..support.arguments import require, require_fit
+from ..support.arithmetic import Array, quietly
+from .canvas import GREY, INK, RED, figure_of, label, legend, panels, points, sticks
+from .smoothing import lowess
+
+LABELLED = 3  # extreme points in each panel
+COOK_LEVELS = 0.5, 1.0
+
+
+@quietly
+def diagnostics(fit: Fit, which: Any = (1, 2, 3, 4, 5, 6), ax: Any = None) -> Figure:
+    """The panels of R's plot(fit, which). `ax` holds one Axes for each.
+
+    1 residuals against fitted values, 2 normal quantiles, 3 scale and location, 4 Cook's distance,
+    5 residuals against leverage, 6 Cook's distance against leverage.
+    """
+    require_fit(fit, Fit, "slr.lm (for slr.arima, use slr.plots.check_residuals)")
+    chosen = np.ravel(np.array(which, object)).tolist()
+    require(
+        chosen and all(number in range(1, 7) for number in chosen),
+        f"which must hold numbers from 1 to 6, not {which!r}.",
+    )
+    view, axes = Panels(fit), panels(ax, len(chosen))
+    drawers = view.curvature, view.normality, view.spread, view.cook, view.leverage, view.pull
+    for number, each in zip(chosen, axes):
+        drawers[int(number) - 1](each)
+    return figure_of(axes[0])
+
+
+class Panels:
+    """What the panels draw, for the rows that count."""
+
+    def __init__(self, fit: Fit) -> None:
+        self.fit, self.rows, table = fit, counted_labels(fit), influence(fit)
+        self.h, self.r, self.d = (
+            table[name].values for name in ("leverage", "rstandard", "cooks_distance")
+        )
+        self.fitted = counted(fit, fitted(fit).values)
+
+    def name_extremes(self, ax: Axes, x: Array, y: Array, size: Array) -> None:
+        known = np.flatnonzero(np.isfinite(x) & np.isfinite(y) & (size > 0))
+        for i in known[np.argsort(-size[known], kind="stable")[:LABELLED]]:
+            side = -1 if x[i] > np.mean(ax.get_xlim()) else 1
+            ax.annotate(
+                self.rows[i], (x[i], y[i]), (4 * side, 0), textcoords="offset points",
+                ha="left" if side > 0 else "right", va="center", fontsize="x-small",
+            )  # fmt: skip
+
+    def scatter(self, ax: Axes, x: Array, y: Array, size: Array, smooth: bool = True) -> None:
+        points(ax, x, y)
+        ax.margins(y=0.1)
+        known = np.isfinite(x) & np.isfinite(y)
+        if not known.any():
+            ax.text(0.5, 0.5, "Undefined for an exact fit", ha="center", transform=ax.transAxes)
+        elif smooth:
+            ax.plot(*lowess(x[known], y[known]), color=RED)
+        self.name_extremes(ax, x, y, size)
+
+    def curvature(self, ax: Axes) -> None:
+        """A bend means that the mean is not what the formula says."""
+        e = counted(self.fit, weighted_residuals(self.fit))
+        self.scatter(ax, self.fitted, e, abs(e))
+        ax.axhline(0, color=GREY, linestyle=":")
+        name = "Residuals" if self.fit.design.weights is None else "Weighted residuals"
+        label(ax, "Fitted values", name, "Residuals vs Fitted")
+
+    def normality(self, ax: Axes) -> None:
+        """Sorted normal errors would lie along the line, which joins the quartiles."""
+        known = np.flatnonzero(np.isfinite(self.r))
+        n, expected = len(known), np.full(len(self.r), np.nan)
+        a = 3 / 8 if n <= 10 else 1 / 2  # the plotting positions of R's ppoints
+        shares = (np.arange(1, n + 1) - a) / (n + 1 - 2 * a)
+        expected[known[np.argsort(self.r[known], kind="stable")]] = special.ndtri(shares)
+        self.scatter(ax, expected, self.r, abs(self.r), smooth=False)
+        if n:
+            quartiles = zip(special.ndtri([0.25, 0.75]), np.quantile(self.r[known], [0.25, 0.75]))
+            ax.axline(*quartiles, color=GREY, linestyle="--")
+        label(ax, "Theoretical quantiles", "Standardized residuals", "Q-Q Residuals")
+
+    def spread(self, ax: Axes) -> None:
+        """A trend means that σ is not constant. The root makes the sizes nearly symmetric."""
+        self.scatter(ax, self.fitted, np.sqrt(abs(self.r)), abs(self.r))
+        ax.set_ylim(bottom=0)
+        label(ax, "Fitted values", "√|Standardized residuals|", "Scale-Location")
+
+    def cook(self, ax: Axes) -> None:
+        row = np.asarray(self.rows.positions) + 1.0
+        sticks(ax, row, 0, self.d, INK)
+        self.name_extremes(ax, row, self.d, self.d)
+        ax.set_ylim(bottom=0)
+        label(ax, "Row", "Cook's distance", "Cook's distance")
+
+    def leverage(self, ax: Axes) -> None:
+        """Cook's distance is r²h / ((1 − h)·rank), so its contours can be drawn on r and h."""
+        self.scatter(ax, self.h, self.r, self.d, smooth=np.ptp(self.h) > 1e-10)
+        ax.axhline(0, color=GREY, linestyle=":")
+        right = min(1.0, 1.08 * self.h[self.h < 1].max(initial=0)) or 1
+        ax.set(xlim=(0, right), ylim=ax.get_ylim())
+        h = np.linspace(right / 200, right, 200)
+        for level in COOK_LEVELS:
+            r = np.sqrt(level * self.fit.rank * (1 - h) / h)
+            for side in r, -r:
+                (line,) = ax.plot(h, side, color=GREY, linestyle="--", linewidth=0.9)
+                self.name_contour(ax, level, h[-1], side[-1])
+        legend(ax, [(line, "Cook's distance")], where="lower left")
+        label(ax, "Leverage", "Standardized residuals", "Residuals vs Leverage")
+
+    def pull(self, ax: Axes) -> None:
+        """Against h/(1 − h), points with the same |r| lie on a line through the origin."""
+        odds = np.where(self.h < 1, self.h / (1 - self.h), np.nan)
+        self.scatter(ax, odds, self.d, self.d, smooth=np.ptp(self.h) > 1e-10)
+        right, top = (max(limits) for limits in (ax.get_xlim(), ax.get_ylim()))
+        ax.set(xlim=(0, right), ylim=(0, top))
+        largest = np.fmax.reduce(abs(self.r), initial=0)
+        for r in MaxNLocator(5).tick_values(0, largest)[1:] if largest and self.fit.rank else ():
+            rise = r * r / self.fit.rank
+            end = min(right, top / rise)
+            ax.plot([0, end], [0, rise * end], color=GREY, linestyle="--", linewidth=0.9)
+            self.name_contour(ax, r, 0.97 * end, 0.95 * rise * end)
+        label(ax, "Leverage as h / (1 − h)", "Cook's distance", "Cook's distance vs Leverage")
+
+    def name_contour(self, ax: Axes, level: float, x: float, y: float) -> None:
+        ax.annotate(f"{level:g}", (x, y), ha="right", va="bottom", color=GREY, fontsize="small")

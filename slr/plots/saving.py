@@ -1,0 +1,54 @@
+"""One page for a whole fit, as `slr fit --plot` writes it."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..model import Fit, Model, fitted, require_model
+from ..support.arguments import require, require_level
+from ..support.r_format import printable
+from ..time_series import ArimaFit
+from . import canvas
+from .curves import fitted_line, has_curve
+from .leftovers import check_residuals, trace
+from .panels import diagnostics
+
+FORMATS = ".png", ".pdf", ".svg"
+
+
+def save(fit: Model, path: Any, level: float = 0.95) -> Figure:
+    """Write the fit and its diagnostics to a .png, .pdf or .svg file."""
+    require_model(fit)
+    require_level(level)
+    require(
+        isinstance(path, str | os.PathLike) and Path(path).suffix.lower() in FORMATS,
+        f"The name of a plot's file must end in .png, .pdf or .svg, not {path!r}.",
+    )
+    figure = canvas.Picture(figsize=(12, 11), layout="constrained")
+    mosaic = "aaa;bcd;efg" if isinstance(fit, Fit) else "aa;bb;cd"
+    top, *rest = figure.subplot_mosaic(mosaic, height_ratios=[4, 3, 3]).values()
+    if isinstance(fit, Fit) and has_curve(fit):
+        fitted_line(fit, level=level, ax=top)
+    else:
+        in_order(fit, top)
+    if isinstance(fit, Fit):
+        diagnostics(fit, ax=rest)
+    else:
+        check_residuals(fit, ax=rest)
+    figure.suptitle(printable(fit.call[:140]), **canvas.LITERAL)
+    figure.savefig(path)
+    return figure
+
+
+def in_order(fit: Model, ax: Axes) -> None:
+    """The response and its fitted values, row by row."""
+    rows = np.asarray(fit.design.rows)
+    periods = fit.periods if isinstance(fit, ArimaFit) else rows
+    observed = canvas.points(ax, rows + 1.0, fit.design.y)
+    line = trace(ax, periods + 1.0, fitted(fit).values, canvas.BLUE)
+    canvas.legend(ax, [(observed, "Observed"), (line, "Fitted")])
+    canvas.label(ax, "Row", fit.design.formula.response)

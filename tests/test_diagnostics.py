@@ -1,0 +1,211 @@
+"""Influence, assumptions and autocorrelation, against R and against refitting."""
+
+import math
+import tracemalloc
+
+import numpy as np
+import pytest
+from helpers import FIVE, assert_close, dataset, fit_of, fixture, model_id
+from scipy import integrate, linalg, stats
+
+import slr
+
+each_case = pytest.mark.parametrize("case", fixture("diagnostics.json")["cases"], ids=model_id)
+
+
+def assert_same_test(test, expected, atol=0.0):
+    assert_close(test.statistic, expected["statistic"])
+    assert_close(test.p_value, expected["p_value"], atol=atol)
+    assert expected["df"] in (None, test.df)
+
+
+@each_case
+def test_influence(case):
+    fit = fit_of(case)
+    assert_close(slr.influence(fit)["dffits"], case["dffits"], atol=1e-12)
+    assert_close(slr.dfbetas(fit), case["dfbetas"], atol=1e-12)
+
+
+@each_case
+def test_assumptions(case):
+    fit = fit_of(case)
+    if case["vif"]:
+        assert_close(slr.vif(fit), case["vif"])
+    assert_same_test(slr.breusch_pagan(fit), case["breusch_pagan"])
+    profile, expected = slr.box_cox(fit), np.array(case["box_cox"])
+    assert_close(profile.log_likelihood, expected, atol=1e-6)  # MASS uses a short series near 0
+    powers = np.linspace(-2, 2, 41)
+    inside = powers[expected > expected.max() - 3.841458820694124 / 2]
+    assert_close(
+        [profile.best, *profile.interval], [powers[expected.argmax()], *inside[[0, -1]]], atol=1e-12
+    )
+
+
+@each_case
+def test_autocorrelation_of_residuals(case):
+    fit = fit_of(case)
+    assert_close(slr.acf(fit, 8), case["acf"])
+    assert_close(slr.pacf(fit, 8), case["pacf"])
+    assert_same_test(slr.ljung_box(fit, 6), case["ljung_box"], atol=1e-15)  # R takes 1 − cdf
+    # lmtest's exact method is itself off by up to 5e-9, as the next test's sharper check shows.
+    pan_error = 1e-8 if fit.n < 100 else 0
+    for side, expected in case["durbin_watson"].items():
+        assert_same_test(slr.durbin_watson(fit, side), expected, atol=pan_error)
+
+
+@each_case
+def test_durbin_watson_against_its_definition(case):
+    """Imhof's integral, over the eigenvalues of the dense n × n problem."""
+    fit = fit_of(case)
+    if fit.n < 100:
+        w = np.ones(fit.n) if case["weights"] is None else dataset(case["data"])[case["weights"]]
+        x = (np.sqrt(w)[:, None] * slr.model_matrix(fit))[w > 0]
+        steps, test = np.diff(linalg.null_space(x.T), axis=0), slr.durbin_watson(fit)
+        excess = np.linalg.eigvalsh(steps.T @ steps) - test.statistic
+
+        def integrand(u):
+            return (
+                np.sin(np.arctan(excess * u).sum() / 2) / u / np.hypot(1, excess * u).prod() ** 0.5
+            )
+
+        area = integrate.quad(integrand, 0, np.inf, epsabs=1e-13, epsrel=1e-13)[0]
+        assert_close(test.p_value, 0.5 - area / math.pi, atol=1e-12)
+
+
+@pytest.mark.parametrize("case", fixture("series.json")["cases"], ids=lambda case: case["data"])
+def test_autocorrelation_of_series(case):
+    series = dataset(case["data"])["value"]
+    assert_close(slr.acf(series), case["acf"])
+    assert_close(slr.pacf(series), case["pacf"])
+    assert_close(slr.ljung_box(series).statistic, case["q"])
+    assert_close(slr.acf(series * 1e200), case["acf"])
+
+
+def test_correlogram_labels_and_band():
+    r, partial = slr.acf([1, 2, None, 4, 3], lags=50), slr.pacf([1, 2, 4, 3], 2)
+    assert (list(r.labels), list(partial.labels), r.n) == (list("01234"), ["1", "2"], 4)
+    assert_close(r.band, stats.norm.ppf(0.975) / 2)
+    assert math.isnan(slr.acf([1, None, 3, None, 2], 2)[1])  # no two values are neighbours
+    assert np.isnan(slr.acf([0.1] * 7)).all()
+
+
+def test_durbin_watson_keeps_the_digits_of_a_tiny_tail():
+    # For the mean alone, the residuals span all cosine waves but the first. With three points two
+    # are left, of stretches 1 and 3, and e points in a uniformly random direction between them.
+    for y in [0, 1, 5], [0, 1, 2.001], [1, 0, 1.001]:
+        fit = slr.lm("y ~ 1", {"y": y})
+        angle = math.asin(math.sqrt((slr.durbin_watson(fit).statistic - 1) / 2))
+        assert_close(slr.durbin_watson(fit).p_value, angle / (math.pi / 2), rtol=1e-7)
+        assert_close(slr.durbin_watson(fit, "less").p_value, 1 - angle / (math.pi / 2), rtol=1e-7)
+    test = slr.durbin_watson(slr.lm("value ~ 1", dataset("LakeHuron")))
+    weights = test.statistic - (2 - 2 * np.cos(np.pi * np.arange(1, 98) / 98))
+    c = 0.45 / weights.max()
+
+    def integrand(t):
+        return (np.exp(-np.log(1 - 2 * (c + 1j * t) * weights).sum() / 2) / (c + 1j * t)).real
+
+    expected = integrate.quad(integrand, 0, np.inf, epsabs=0, epsrel=1e-9)[0] / math.pi
+    assert expected < 1e-20
+    assert_close(test.p_value, expected, rtol=1e-8)
+
+
+def test_durbin_watson_is_exact_below_100_rows_and_normal_from_there():
+    y = dataset("Nile")["value"]
+    for n in 99, 100:
+        test = slr.durbin_watson(slr.lm("y ~ 1", {"y": y[:n]}))
+        normal = stats.norm.cdf(test.statistic, 2, math.sqrt(4 * (n - 2) / (n * n - 1)))
+        assert math.isclose(test.p_value, normal, rel_tol=1e-9) == (n == 100)
+
+
+def test_undefined_diagnostics_are_nan():
+    three = slr.lm("y ~ x", {"x": [1, 2, 4], "y": [1, 3, 2]})
+    exact = slr.lm("y ~ x", {"x": [1, 2, 3, 4], "y": [2, 4, 6, 8]})
+    assert np.isnan([slr.durbin_watson(fit).p_value for fit in (three, exact)]).all()
+    assert np.isnan(slr.breusch_pagan(exact).p_value)
+    assert np.isnan(slr.influence(three)["rstudent"]).all()
+    lonely = slr.lm("y4 ~ x4", dataset("anscombe"))
+    assert_close(slr.influence(lonely)["8"], [1, None, None, None, None], rtol=0)
+    assert np.isnan(slr.dfbetas(lonely)["8"]).all()
+    one_off = slr.lm("y ~ x", {"x": [1, 2, 3, 4, 5], "y": [0.1, 0.2, 0.9, 0.4, 0.5]})
+    assert slr.influence(one_off)["3", "rstudent"] == math.inf
+
+
+def test_influence_rows_keep_their_labels():
+    fit = slr.lm(
+        "y ~ x", {"x": [1, 2, 3, None, 5, 6], "y": [2, 1, 4, 3, 7, 5]}, weights=[1, 0, 1, 1, 2, 1]
+    )
+    assert list(slr.influence(fit).rows) == list(slr.dfbetas(fit).rows) == ["1", "3", "5", "6"]
+
+
+def test_vif_of_an_aliased_fit_is_that_of_what_was_estimated():
+    cars = dataset("mtcars")
+    expected = 1 / (1 - np.corrcoef(cars["wt"], cars["hp"])[0, 1] ** 2)
+    assert_close(slr.vif(slr.lm("mpg ~ wt + I(2 * wt) + hp", cars)), [expected, None, expected])
+    assert_close(slr.vif(slr.lm("mpg ~ I(wt * 1e150) + I(hp + 1e9)", cars)), [expected] * 2)
+    table = slr.vif(slr.lm("mpg ~ factor(cyl) + cyl", cars))
+    assert table.columns == ("GVIF", "Df", "GVIF^(1/(2*Df))")
+    assert_close(table, [[1, 2, 1], [None, 0, None]])
+
+
+def test_printed_tests():
+    fit = slr.lm("dist ~ speed", dataset("cars"))
+    assert (
+        str(slr.breusch_pagan(fit))
+        == "\n\tstudentized Breusch-Pagan test\n\nBP = 3.2149, df = 1, p-value = 0.07297\n"
+    )
+    assert "\tDurbin-Watson test\n\nDW = 1.6762, df = 48, p-value = 0.09522" in str(
+        slr.durbin_watson(fit)
+    )
+    assert "\tBox-Ljung test\n\nX-squared = 148.44, df = 3, p-value < 2.2e-16" in str(
+        slr.ljung_box(dataset("presidents")["value"], 3)
+    )
+    assert str(slr.box_cox(fit, [0, 0.5, 1], level=0.9)) == (
+        "Box-Cox: the best of the powers tried is 0.5 (0 is the log).\nThose from 0.5 to 0.5 lie in its 90% interval."
+    )
+
+
+def test_no_diagnostic_needs_a_square_matrix():
+    n, rng = 20_000, np.random.default_rng(1)
+    fit = slr.lm("y ~ x + z", dict(zip("xyz", rng.uniform(1, 2, (3, n)))))
+    tracemalloc.start()
+    for diagnostic in (
+        slr.influence,
+        slr.dfbetas,
+        slr.vif,
+        slr.breusch_pagan,
+        slr.durbin_watson,
+        slr.box_cox,
+        slr.pacf,
+    ):
+        diagnostic(fit)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30 * 8 * n
+
+
+@pytest.mark.parametrize(
+    "call, words",
+    [
+        (lambda: slr.vif(slr.lm("y ~ 1", FIVE)), "no predictors"),
+        (lambda: slr.vif(FIVE), "needs a fit"),
+        (lambda: slr.influence(FIVE), "needs a fit"),
+        (lambda: slr.breusch_pagan(slr.lm("y ~ 1", FIVE)), "no predictor"),
+        (lambda: slr.breusch_pagan(slr.lm("y ~ factor(x)", FIVE)), "as many coefficients"),
+        (lambda: slr.box_cox(slr.lm("y ~ factor(x)", FIVE)), "as many coefficients"),
+        (lambda: slr.durbin_watson(slr.lm("y ~ factor(x)", FIVE)), "as many coefficients"),
+        (lambda: slr.box_cox(slr.lm("I(y - 2) ~ x", FIVE)), "positive"),
+        (lambda: slr.box_cox(slr.lm("y ~ offset(x)", FIVE)), "offset"),
+        (lambda: slr.box_cox(slr.lm("y ~ x", FIVE), []), "empty"),
+        (lambda: slr.box_cox(slr.lm("y ~ x", FIVE), [1e5]), "overflow"),
+        (lambda: slr.box_cox(slr.lm("y ~ x", FIVE), level=95), "level"),
+        (lambda: slr.durbin_watson(slr.lm("y ~ x", FIVE), "up"), "alternative"),
+        (lambda: slr.acf([1]), "at least 2"),
+        (lambda: slr.acf([1, 2, math.inf]), "row 3"),
+        (lambda: slr.acf([1, 2], lags=0), "lags"),
+        (lambda: slr.acf(["a", "b"]), "numbers"),
+        (lambda: slr.ljung_box([1, 2, 4], lags=3), "below the 3"),
+    ],
+)
+def test_refusals(call, words):
+    with pytest.raises(slr.InputError, match=words):
+        call()
