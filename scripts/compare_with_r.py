@@ -33,14 +33,28 @@ while (length(line <- readLines(input, 1))) {
 }
 """
 NUMERIC = [
-    *("x", "z", "u", "`my var`") * 3, "log(u)", "sqrt(u)", "I(x^2)", "I(x * z)", "I(1/u)",
-    "poly(u, 2)", "poly(u,3)", "poly(u, 2, raw=TRUE)", "scale(z)", "abs(x)", "log10(u+1)", "sin(u)",
-]  # fmt: skip
+    *("x", "z", "u", "`my var`") * 3,
+    "log(u)",
+    "sqrt(u)",
+    "I(x^2)",
+    "I(x * z)",
+    "I(1/u)",
+    "poly(u, 2)",
+    "poly(u,3)",
+    "poly(u, 2, raw=TRUE)",
+    "scale(z)",
+    "abs(x)",
+    "log10(u+1)",
+    "sin(u)",
+]
 FACTORS = [*("g", "h") * 3, "flag", "factor(k)", "I(u > 2)", "factor(k > 1)"]
 LEVELS = [
-    ["ash", "Elm", "oak", "élan", "Yew"], ["a b", "a_b", "ab", "A-c", "a.d"], ["10", "9", "x1", "X2", "_z"],
-    ["a very long name for a level", "short", "Øst", "Ost", "zed"], ["<5", ">5", "(0,1]", "5+", "5%"],
-]  # fmt: skip
+    ["ash", "Elm", "oak", "élan", "Yew"],
+    ["a b", "a_b", "ab", "A-c", "a.d"],
+    ["10", "9", "x1", "X2", "_z"],
+    ["a very long name for a level", "short", "Øst", "Ost", "zed"],
+    ["<5", ">5", "(0,1]", "5+", "5%"],
+]
 
 
 def random_side(rng, depth):
@@ -64,10 +78,16 @@ def random_model(rng):
     noise = rng.normal(0, 10.0 ** rng.integers(-2, 2), n)
     columns = {
         "y": (rng.choice([0, 3, 100]) + rng.normal() * x + rng.normal() * u + noise) * scale(),
-        "x": x * scale(), "z": rng.normal(size=n) * scale(), "u": u, "my var": rng.exponential(size=n),
-        "g": groups(5), "h": groups(3), "flag": rng.random(n) < 0.5, "k": rng.choice([0.5, 2, 10], n),
+        "x": x * scale(),
+        "z": rng.normal(size=n) * scale(),
+        "u": u,
+        "my var": rng.exponential(size=n),
+        "g": groups(5),
+        "h": groups(3),
+        "flag": rng.random(n) < 0.5,
+        "k": rng.choice([0.5, 2, 10], n),
         "w": rng.choice([0, 0.5, 1, 2, 7.5], n) if rng.random() < 0.3 else rng.uniform(0.1, 5, n),
-    }  # fmt: skip
+    }
     data = {name: column.tolist() for name, column in columns.items()}
     for name in "y", "x", "g", "flag", "w":
         for row in rng.integers(2, n, rng.choice([0, 0, 0, 0, 1, 3])):
@@ -117,9 +137,13 @@ def judge(model, r):
             return "ill-conditioned: both lose digits", ""
         return "FAULT: numbers", f"{disputed}: slr is off by {ours:.1e}, and R by {rs:.1e}"
     texts = {
-        "fit": fit, "summary": slr.summary(fit), "anova": slr.anova(fit), "coef": slr.coef(fit),
-        "confint": slr.confint(fit), "prediction": slr.predict(fit, new, "prediction"),
-    }  # fmt: skip
+        "fit": fit,
+        "summary": slr.summary(fit),
+        "anova": slr.anova(fit),
+        "coef": slr.coef(fit),
+        "confint": slr.confint(fit),
+        "prediction": slr.predict(fit, new, "prediction"),
+    }
     verdict = "identical"
     for name, result in texts.items():
         a, b = (re.sub(r"(?s)^\nCall:\n.*?\n\n", "", t) for t in (f"{result}\n", r["text"][name]))
@@ -132,9 +156,9 @@ def judge(model, r):
 def excuse(name, mine, theirs, fit):
     """Why the text may differ although the numbers agree."""
     e = abs(fit.residuals)
-    if name == "summary" and 0 < fit.df_residual <= 5 and e.min() < 1e-11 * e.max():
-        if mine.partition("Coefficients")[2] == theirs.partition("Coefficients")[2]:
-            return "a residual that is truly zero is printed as rounding error"
+    rest_agrees = mine.partition("Coefficients")[2] == theirs.partition("Coefficients")[2]
+    if name == "summary" and rest_agrees and fit.df_residual <= 5 and e.min() < 1e-11 * e.max():
+        return "a residual that is truly zero is printed as rounding error"
     if re.sub(r"\d", "0", mine) == re.sub(r"\d", "0", theirs):
         pairs = zip(*(re.findall(r"\d[\d.]*", text) for text in (mine, theirs)))
         if all(math.isclose(float(a), float(b), rel_tol=1e-8) for a, b in pairs if a != b):
@@ -150,9 +174,13 @@ def main():
     options = parser.parse_args()
     models = [random_model(np.random.default_rng([options.seed, i])) for i in range(options.models)]
     answers = subprocess.run(
-        [options.rscript, "-e", R_LOOP.replace("\\", "\\\\")], input="".join(json.dumps(m) + "\n" for m in models),
-        cwd=Path(__file__).parent, stdout=subprocess.PIPE, encoding="utf-8", check=True,
-    ).stdout.splitlines()  # fmt: skip
+        [options.rscript, "-e", R_LOOP.replace("\\", "\\\\")],
+        input="".join(json.dumps(m) + "\n" for m in models),
+        cwd=Path(__file__).parent,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+        check=True,
+    ).stdout.splitlines()
     warnings.simplefilter("ignore", slr.DataWarning)
     verdicts = collections.Counter()
     for i, (model, answer) in enumerate(zip(models, answers, strict=True)):

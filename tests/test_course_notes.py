@@ -53,7 +53,8 @@ def test_greenwood_beers():
     assert_printed(slr.predict(fit, grid), "-0.0127 -0.00651 -0.000312 0.00588 0.0121 0.0183")
     assert_printed(
         slr.predict(fit, grid, "confidence")[:, 1:],
-        "-0.0398 0.0144 -0.0320 0.0190 -0.0242 0.0236 -0.0165 0.0282 -0.00873 0.0329 -0.00105 0.0376",
+        "-0.0398 0.0144 -0.0320 0.0190 -0.0242 0.0236 "
+        "-0.0165 0.0282 -0.00873 0.0329 -0.00105 0.0376",
     )
     assert_printed(
         slr.predict(fit, grid, "prediction")[:, 1:],

@@ -160,7 +160,8 @@ def test_printed_tests():
         slr.ljung_box(dataset("presidents")["value"], 3)
     )
     assert str(slr.box_cox(fit, [0, 0.5, 1], level=0.9)) == (
-        "Box-Cox: the best of the powers tried is 0.5 (0 is the log).\nThose from 0.5 to 0.5 lie in its 90% interval."
+        "Box-Cox: the best of the powers tried is 0.5 (0 is the log).\n"
+        "Those from 0.5 to 0.5 lie in its 90% interval."
     )
 
 

@@ -68,10 +68,16 @@ def test_declared_levels_set_the_baseline(g):
 @pytest.mark.parametrize(
     "x",
     [
-        DAYS, np.array(DAYS, "datetime64[D]"), pl.Series(DAYS), TIMES, pd.Series(TIMES), pl.Series(TIMES),
-        pd.Series(TIMES).dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"), np.arange(1, 6, dtype="m8[s]"),
+        DAYS,
+        np.array(DAYS, "datetime64[D]"),
+        pl.Series(DAYS),
+        TIMES,
+        pd.Series(TIMES),
+        pl.Series(TIMES),
+        pd.Series(TIMES).dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"),
+        np.arange(1, 6, dtype="m8[s]"),
     ],
-)  # fmt: skip
+)
 def test_dates_count_days_and_times_count_seconds(x):
     fit = slr.lm("y ~ x", FIVE | {"x": x})
     assert_close(slr.coef(fit), [2.2, 0.6])
@@ -156,10 +162,29 @@ def refusal(formula, data=DATA, **options):
 
 @pytest.mark.parametrize(
     "marked",
-    ["y ~ x + ▸* g", "y ~ (x + g▸", "y ~ x ▸g", "y ~ x + ▸2", "y ~ x^▸g", "y ~ ▸lg(x)", "y ~ ▸`x", "y ▸= x",
-     "y ~ x ~ ▸g", "▸~ x", "y ~ ▸log(g)", "y ~ x▸$g", "y ~ ▸poly(x, 1.5)", "y ~ ▸mean(x)", "y ~ ▸log()",
-     "y ~ ▸__import__('os')", "y ~ ▸relevel(g, 'c')", "y ~ ▸relevel(x, 1)", "y ~ I(▸x:y)", "y ~ log(x▸"],
-)  # fmt: skip
+    [
+        "y ~ x + ▸* g",
+        "y ~ (x + g▸",
+        "y ~ x ▸g",
+        "y ~ x + ▸2",
+        "y ~ x^▸g",
+        "y ~ ▸lg(x)",
+        "y ~ ▸`x",
+        "y ▸= x",
+        "y ~ x ~ ▸g",
+        "▸~ x",
+        "y ~ ▸log(g)",
+        "y ~ x▸$g",
+        "y ~ ▸poly(x, 1.5)",
+        "y ~ ▸mean(x)",
+        "y ~ ▸log()",
+        "y ~ ▸__import__('os')",
+        "y ~ ▸relevel(g, 'c')",
+        "y ~ ▸relevel(x, 1)",
+        "y ~ I(▸x:y)",
+        "y ~ log(x▸",
+    ],
+)
 def test_a_formula_error_points_at_the_character(marked):
     *_, line, caret = refusal(marked.replace("▸", "")).split("\n")
     assert (line, caret.index("^")) == ("  " + marked.replace("▸", ""), 2 + marked.index("▸"))

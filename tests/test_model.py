@@ -26,10 +26,18 @@ def test_dependence_up_to_rounding_is_aliasing(n, unit):
     a, b, start = RNG.uniform(1, 2, n), RNG.normal(size=n), 1.79e9 + RNG.uniform(0, 60, n)
     g = np.resize(["u", "v", "w"], n)
     data = {
-        "y": RNG.normal(size=n), "a": a * unit, "b": b, "g": g, "is_u": g == "u", "tenth": np.full(n, 0.1),
-        "saved": np.char.mod("%.15g", a / 3 + b / 70).astype(float), "start": start, "end": start + a,
-        "near": a + 1e-11 * RNG.normal(size=n), "none": np.zeros(n),
-    }  # fmt: skip
+        "y": RNG.normal(size=n),
+        "a": a * unit,
+        "b": b,
+        "g": g,
+        "is_u": g == "u",
+        "tenth": np.full(n, 0.1),
+        "saved": np.char.mod("%.15g", a / 3 + b / 70).astype(float),
+        "start": start,
+        "end": start + a,
+        "near": a + 1e-11 * RNG.normal(size=n),
+        "none": np.zeros(n),
+    }
     assert aliased(slr.lm("y ~ g + tenth + a + none + b + is_u + saved", data)) == [
         "tenth",
         "none",

@@ -104,6 +104,8 @@ def typical_points(
 ) -> tuple[list[str], dict[str, Any]]:
     """Points that combine the levels and quartiles of these columns: in words, and as new data."""
     varied = [piece for piece in pieces if set(columns).intersection(piece.names())]
+    seen = predictors.sources(design, varied)
+    varied += [name_node(name) for name in columns if name not in seen]  # those only in an offset
     shares = (0.25, 0.5, 0.75) if len(varied) == 1 else (0.25, 0.75)
     choices = itertools.product(*(typical_rows(design, piece, shares) for piece in varied))
     points = list(itertools.islice(choices, MOST_POINTS))
@@ -116,8 +118,6 @@ def typical_points(
         value = predictors.evaluate(design, piece, rows)
         own = {name: rows[name] for name in predictors.sources(design, [piece])}
         shown |= {piece.text: value} if isinstance(value, Factor) else own
-    seen = predictors.sources(design, varied)
-    shown |= {name: rows[name] for name in columns if name not in seen}  # those of an offset
     places = [[setting(design, *item, i) for item in shown.items()] for i in range(len(points))]
     return [joined(place, most=99) for place in places], rows
 

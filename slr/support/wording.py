@@ -66,7 +66,7 @@ def figure(value: Number, digits: int = 4) -> str:
 
 
 def digits_for(value: float, gap: float, least: int = 4) -> int:
-    """Enough digits of a value to show three of a gap beside it, such as a margin of error."""
+    """Enough digits of a value to show two of a gap beside it, such as a margin of error."""
     if not (value and gap and math.isfinite(value) and math.isfinite(gap)):
         return least
     extra = to_decimal(value).adjusted() - to_decimal(gap).adjusted()
