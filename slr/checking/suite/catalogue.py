@@ -34,7 +34,7 @@ def sample(seed: int, n: int = 24, noise: Any = 1) -> Columns:
     """Predictors x, u and v, factors g and h, roughly normal errors e, and y = 3 + 2x + e."""
     stream = random.Random(seed)
     x, u, v, *parts = (uniform(stream, n) for _ in range(7))
-    e = [(sum(four) - 20) / 5 * Decimal(noise) for four in zip(*parts)]
+    e = [sum(four, Decimal(-20)) / 5 * Decimal(noise) for four in zip(*parts)]
     g = [("oak", "ash", "elm")[i % 3] for i in range(n)]
     h = [("wet", "dry")[i // 4 % 2] for i in range(n)]
     y = [3 + 2 * a + b for a, b in zip(x, e)]

@@ -1,4 +1,4 @@
-"""Likely causes, from the pattern of a run's faults. Each test is silent unless its pattern is there."""
+"""Likely causes, from the pattern of a run's faults. Without a pattern, none is named."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -133,11 +133,7 @@ def wrong_df(run: Run) -> bool:
     keys = "df_residual", "sigma", "std_errors", "t_values", "f_statistic", *P_VALUES
     for key in (*keys, "coefficient_upper", "mean_upper", "prediction_upper"):
         # A p-value that is merely lost in the 16th decimal place says nothing about its df.
-        found = [
-            m
-            for m in misses(easy(run), key)
-            if abs(m[1] - m[2]).max() > 1e-4 * abs(m[2]).min() + 1e-12
-        ]
+        found = [m for m in misses(easy(run), key) if not np.allclose(m[1], m[2], 1e-4, 1e-12)]
         if mostly([explained(verdict, key, given) for verdict, given, _ in found]):
             return True
     return False

@@ -119,7 +119,7 @@ def about_the_mean(fit: Fit) -> dict[str, Target]:
     for key, value in values.items():
         truth = np.array([value if math.isfinite(value) else math.nan])
         found[key] = Target(truth, abs(truth) * TAIL_ERROR + SMALLEST_P, 0 * truth)
-    return {key: target for key, target in found.items() if np.isfinite(target.truth).all()}
+    return found
 
 
 def by_column(key: str, fit: Fit, usual: Target) -> Target:

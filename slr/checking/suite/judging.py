@@ -15,6 +15,7 @@ from . import conventions
 from .case import Case
 from .expectations import (
     COUNTS,
+    LABELS,
     NUMBERS,
     PER_COEFFICIENT,
     PER_ROW,
@@ -41,6 +42,7 @@ class Verdict:
     given: dict[str, Array] = field(default_factory=dict)
     findings: dict[str, Finding] = field(default_factory=dict)
     conventions: set[str] = field(default_factory=set)
+    unknown_keys: list[str] = field(default_factory=list)
 
     @property
     def faults(self) -> list[str]:
@@ -121,7 +123,7 @@ def line_up(verdict: Verdict, terms: Any) -> None:
         verdict.conventions.add(conventions.NAMES)
     named = len(set(terms)) == len(terms) and set(terms) <= set(names)
     # R's summary has no line for a column that was dropped, though its coefficients do.
-    b = given.get("coefficients", [])
+    b = given.get("coefficients", np.array([]))
     b = b if len(b) == len(names) else case.expected.targets["coefficients"].truth
     kept = np.flatnonzero(np.isfinite(b))
     for key in (key for key in PER_COEFFICIENT if key in given):
@@ -166,8 +168,8 @@ def model_fitted(verdict: Verdict) -> tuple[Fit, Expectation]:
             continue
         if (dropped & zeros).any():
             verdict.conventions.add(conventions.ZEROS)
-            for given in (verdict.given.get(key, []) for key in PER_COEFFICIENT):
-                if isinstance(given, np.ndarray) and given.shape == dropped.shape:
+            for name, given in verdict.given.items():
+                if name in PER_COEFFICIENT and given.shape == dropped.shape:
                     given[dropped] = np.nan
         if usual:
             return fit, case.expected
@@ -204,6 +206,9 @@ def judge(case: Case, answer: Any, digits: float | None = None) -> Verdict:
         if case.fit.solution.aliased.any():
             return Verdict(case, conventions={conventions.REFUSES})
         return Verdict(case, f"reported an error: {error[:200]}")
+    verdict.unknown_keys = [
+        str(key) for key in answer if key not in (*NUMBERS, *LABELS, "skip", "error")
+    ]
     for key in (key for key in NUMBERS if key in answer):
         if (values := read_values(answer[key])) is None:
             verdict.findings[key] = Finding(

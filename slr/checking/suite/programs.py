@@ -7,6 +7,7 @@ program, and if the answer then comes, the remaining requests are sent all toget
 """
 
 import contextlib
+import itertools
 import json
 import os
 import queue
@@ -24,7 +25,8 @@ from .case import Case
 PATIENCE = 2.0  # seconds before the input is closed
 PATIENCE_AFTER_NOISE = 0.05  # the same, once the program has printed something else
 MOST_BYTES, MOST_LINES = 8_000_000, 20_000  # of output for one answer
-SILENT_TIMEOUTS = 3  # a program that has never answered is given up after this long
+START_UP = 2  # timeouts for the run's first answer, while the program loads or compiles
+SILENT_TIMEOUTS = 5  # a program that has never answered is given up after this many
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,15 @@ class Trouble:
 
 
 Answers = Iterator[tuple[Case, Any]]
+
+
+def read_answer(text: str) -> dict[str, Any]:
+    """The JSON object on a line, which is empty if there is none."""
+    with contextlib.suppress(ValueError, RecursionError):
+        match json.loads(text):
+            case {"id": [name] | name, **results}:  # R puts a lone value in a list
+                return {"id": name, **results}
+    return {}
 
 
 class Process:
@@ -99,9 +110,8 @@ class Process:
             if size > MOST_BYTES or count > MOST_LINES:
                 return Trouble("flooded its output")
             text = line.decode("utf-8-sig", "replace").strip()
-            with contextlib.suppress(ValueError, RecursionError):
-                if isinstance(answer := json.loads(text), dict) and answer.get("id") in ids:
-                    return answer
+            if (answer := read_answer(text)).get("id") in ids:
+                return answer
             if text:
                 noise = f"; it printed {text[:80]!r}, which is not a JSON object with this id"
                 closing = min(closing, time.monotonic() + PATIENCE_AFTER_NOISE)
@@ -137,12 +147,12 @@ def started(command: Sequence[str]) -> Iterator[Process]:
         process.stop()
 
 
-def in_turn(command: Sequence[str], pending: dict[str, Case], timeout: float) -> Answers:
+def in_turn(command: Sequence[str], pending: dict[str, Case], timeouts: Iterator[float]) -> Answers:
     """One request at a time, until one goes wrong or the input has had to be closed."""
     with started(command) as process:
         for case in list(pending.values()):
             process.requests.put(case.request)
-            answer = process.next_answer([case.id], timeout)
+            answer = process.next_answer([case.id], next(timeouts))
             yield pending.pop(case.id), answer
             if process.closed or isinstance(answer, Trouble):
                 return
@@ -151,7 +161,8 @@ def in_turn(command: Sequence[str], pending: dict[str, Case], timeout: float) ->
 
 def together(command: Sequence[str], cases: Sequence[Case], timeout: float) -> dict[str, Any]:
     """All the requests at once. Any trouble is put down to the first that is left unanswered."""
-    ids, answers = [case.id for case in cases], {}
+    ids = [case.id for case in cases]
+    answers: dict[str, Any] = {}
     with started(command) as process:
         for case in cases:
             process.requests.put(case.request)
@@ -184,14 +195,18 @@ def in_bulk(command: Sequence[str], pending: dict[str, Case], timeout: float) ->
 
 
 def ask_program(command: Sequence[str], cases: Sequence[Case], timeout: float) -> Answers:
-    pending, ask, heard = {case.id: case for case in cases}, in_turn, False
+    pending, bulk, heard = {case.id: case for case in cases}, False, False
+    timeouts = itertools.chain([START_UP * timeout], itertools.repeat(timeout))
     give_up = time.monotonic() + SILENT_TIMEOUTS * timeout
     while pending and (heard or time.monotonic() < give_up):
-        for case, answer in ask(command, pending, timeout):
+        answers = (
+            in_bulk(command, pending, timeout) if bulk else in_turn(command, pending, timeouts)
+        )
+        for case, answer in answers:
             heard = heard or not isinstance(answer, Trouble)
             yield case, answer
         if not isinstance(answer, Trouble):  # it answered, but only once its input was closed
-            ask = in_bulk
+            bulk = True
     for case in pending.values():
         yield case, Trouble("was not asked, having answered nothing so far")
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ...support.errors import suggestion
 from ...support.r_format import lay_out_table, printable
 from ...support.tables import Printed
 from .case import Case
@@ -60,6 +61,10 @@ class Scorecard(Printed):
         return dict(Counter(c for v in self.verdicts for c in sorted(v.conventions)))
 
     @property
+    def unknown_keys(self) -> list[str]:
+        return list(dict.fromkeys(key for v in self.verdicts for key in v.unknown_keys))
+
+    @property
     def groups(self) -> dict[str, "Scorecard"]:
         names = dict.fromkeys(v.case.group for v in self.verdicts)
         return {g: Scorecard(tuple(v for v in self.verdicts if v.case.group == g)) for g in names}
@@ -84,6 +89,7 @@ class Scorecard(Printed):
             },
             "causes": self.causes,
             "conventions": self.conventions,
+            "unknown_keys": self.unknown_keys,
             "smallest_failure": self.smallest_failure and self.smallest_failure.id,
             "cases": [
                 {"id": v.case.id, "status": v.status, "faults": v.faults} for v in self.verdicts
@@ -108,6 +114,10 @@ class Scorecard(Printed):
             "Conventions, which are not faults": [
                 f"{convention} ({count} of the cases)"
                 for convention, count in self.conventions.items()
+            ],
+            "Not checked, because the report has no such key": [
+                f"{key[:40]}. {suggestion(key[:40], NUMBERS)}"
+                for key in self.unknown_keys[:MOST_SHOWN]
             ],
             "Faults, smallest case first": faults,
             "Likely cause": list(self.causes.values()),

@@ -1,0 +1,64 @@
+"""Tails and quantiles against mpmath and closed forms. scripts/accuracy.py runs the whole grid."""
+
+import math
+import runpy
+
+import mpmath
+import pytest
+from helpers import ROOT, assert_close
+
+from slr.distributions import chi_squared_tail, f_tail, t_critical, t_tail, two_sided_tail
+
+ACCURACY = runpy.run_path(str(ROOT / "scripts" / "accuracy.py"))
+
+
+@pytest.mark.parametrize("df", [1, 2, 7, 1000, 10**6])
+@pytest.mark.parametrize("measure", ["t_digits", "quantile_digits"])
+def test_t_has_twelve_digits(measure, df):
+    assert ACCURACY[measure](df) >= 12
+
+
+@pytest.mark.parametrize(("top", "bottom"), [(2, 1), (5, 30), (40, 300), (75, 2000)])
+def test_f_has_twelve_digits(top, bottom):
+    assert ACCURACY["f_digits"](bottom, [top]) >= 12
+
+
+@pytest.mark.parametrize("df", [1, 30, 5000])
+def test_chi_squared_has_twelve_digits(df):
+    assert ACCURACY["chi_squared_digits"](df) >= 12
+
+
+@pytest.mark.parametrize("x", [0.01, 0.4, 0.9])
+def test_the_reference_series_is_the_beta_function(x):
+    with mpmath.workdps(30):
+        ours = ACCURACY["beta_area"](mpmath.mpf(7.5), mpmath.mpf(2), mpmath.mpf(x))
+        assert_close(ours, mpmath.betainc(7.5, 2, 0, x, regularized=True), rtol=1e-15)
+
+
+@pytest.mark.parametrize("t", [1e-10, 0.3, 5.0, 1e99, 1e200, 1e300])
+def test_one_degree_of_freedom_is_the_cauchy_distribution(t):
+    tail = math.atan(1 / t) / math.pi
+    assert_close([t_tail(t, 1), t_tail(-t, 1)], [tail, 1 - tail], rtol=1e-14)
+
+
+@pytest.mark.parametrize("z", [0.1, 2.0, 7.0, 37.0])
+def test_infinite_degrees_of_freedom_are_normal(z):
+    assert_close(two_sided_tail(-z, math.inf), 2 * mpmath.ncdf(-z), rtol=1e-12)
+
+
+def test_normal_quantile():
+    assert_close(mpmath.ncdf(t_critical(0.95, math.inf)), 0.975, rtol=1e-15)
+
+
+def test_the_ends_of_the_range():
+    assert [f_tail(0, 3, 4), chi_squared_tail(0, 3), two_sided_tail(0, 3)] == [1, 1, 1]
+    assert t_tail(0, 3) == 0.5
+    for far in 1e300, math.inf:
+        assert [f_tail(far, 3, 40), chi_squared_tail(far, 3), two_sided_tail(far, 3)] == [0, 0, 0]
+    assert chi_squared_tail(1, 0) == 0  # a sum of no squares
+
+
+def test_undefined_stays_undefined():
+    nan = math.nan
+    found = [f_tail(1, 0, 4), f_tail(1, 4, 0), f_tail(nan, 3, 4), two_sided_tail(nan, 3)]
+    assert all(map(math.isnan, [*found, t_critical(0.95, 0), chi_squared_tail(nan, 2)]))
