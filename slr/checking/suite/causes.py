@@ -127,7 +127,7 @@ def wrong_df(run: Run) -> bool:
     def explained(verdict: Verdict, key: str, given: Array) -> bool:
         n, df = verdict.case.fit.n, verdict.case.fit.df_residual
         others = {n, n - 1, n - 2, df - 1, df + 1, math.inf} - {df, 0}
-        tried = (with_df(verdict, key, other) for other in others)
+        tried = (v for other in others if np.isfinite(v := with_df(verdict, key, other)).all())
         return any(v.shape == given.shape and np.allclose(v, given, 1e-5, 1e-15) for v in tried)
 
     keys = "df_residual", "sigma", "std_errors", "t_values", "f_statistic", *P_VALUES

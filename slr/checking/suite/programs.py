@@ -39,7 +39,7 @@ class Trouble:
 Answers = Iterator[tuple[Case, Any]]
 
 
-def read_answer(text: str) -> dict[str, Any]:
+def read_answer(text: str) -> dict[Any, Any]:
     """The JSON object on a line, which is empty if there is none."""
     with contextlib.suppress(ValueError, RecursionError):
         match json.loads(text):
