@@ -33,7 +33,7 @@ class Test(Printed):
 
 def log_volume(vectors: Array) -> Any:
     """The log of the volume that the columns span: the product of their orthogonal parts' lengths."""
-    return np.log(abs(np.linalg.qr(vectors, mode="r").diagonal())).sum()
+    return np.log(abs(np.linalg.qr(vectors).R.diagonal())).sum()
 
 
 def vif(fit: Fit) -> Vector | Table:

@@ -126,7 +126,8 @@ def durbin_watson(fit: Fit, alternative: str = "greater") -> Test:
 # and fast ones four times. So d is the average stretch of the waves that make up e.
 
 
-def stretches(n: int) -> Array:
+def stretches(n: int) -> Any:
+    """How much A stretches each of the n waves."""
     return 2 - 2 * np.cos(np.pi * np.arange(n) / n)
 
 

@@ -48,7 +48,8 @@ def influence(fit: Fit) -> Table:
     # An outlier inflates s and so hides itself. Without it, SSE falls by e²/(1 − h), which is
     # s²·rstandard², and df falls by one. Measured against that s, the residual has a t distribution.
     squared = rstandard * rstandard
-    rstudent = rstandard * np.sqrt((df - 1) / rounding.difference(df, squared))
+    df_without = df - 1 if df > 1 else like(h, "NaN")  # with none left, there is no such s
+    rstudent = rstandard * np.sqrt(df_without / rounding.difference(df, squared))
 
     # The line without the point misses it by e/(1 − h), so its fitted value moves by h·e/(1 − h).
     # DFFITS is that move in standard errors. Cook's distance adds up the squared moves of *all*

@@ -41,7 +41,7 @@ def vcov(fit: Model) -> Table:
     covariances = fit.wobble.T @ fit.wobble
     aliased = np.isnan(fit.coefficients)
     covariances[aliased, :] = covariances[:, aliased] = np.nan
-    return Table(covariances, fit.names, fit.names)
+    return Table(covariances, fit.names, fit.names, undefined=np.outer(~aliased, ~aliased))
 
 
 @quietly
@@ -61,12 +61,13 @@ def bounds(estimate: Number, se: Number, df: float, level: float) -> tuple[Numbe
 
 @functools.singledispatch
 @quietly
-def confint(fit: Model, level: float = 0.95) -> Table:
+def confint(fit: Any, level: float = 0.95) -> Table:
     """Intervals made so that, over many samples, a share `level` of them hold the true value."""
     require_model(fit)
     arguments.require_level(level)
     ends = bounds(fit.coefficients, standard_errors(fit), fit.df_residual, level)
-    return Table(np.array(ends).T, fit.names, printing.interval_labels(level))
+    estimated = ~np.isnan(fit.coefficients)[:, None]
+    return Table(np.array(ends).T, fit.names, printing.interval_labels(level), undefined=estimated)
 
 
 @dataclass(frozen=True, repr=False)
@@ -148,7 +149,7 @@ class Summary(Printed):
     def coefficients(self) -> Table:
         """The table without its aliased rows, as R gives it."""
         table, aliased = self.all_coefficients, self.fit.solution.aliased
-        return table[~aliased] if aliased.any() else table  # type: ignore[no-any-return]
+        return table[~aliased] if aliased.any() else table
 
     def __str__(self) -> str:
         design = self.fit.design

@@ -53,7 +53,7 @@ def normal_equations(x: Array, y: Array) -> Array:
 
 def inner_products(a: Array, b: Array, weights: Array | None) -> Array:
     """The table of Σwᵢaᵢbᵢ, with a row for each column in `a` and a column for each in `b`."""
-    return a @ (b if weights is None else b * weights[..., None, :]).swapaxes(-1, -2)  # type: ignore[no-any-return]
+    return a @ (b if weights is None else b * weights[..., None, :]).swapaxes(-1, -2)
 
 
 def sums_of_squares(columns: Array, weights: Array | None) -> Array:
@@ -199,8 +199,9 @@ def estimable(solution: Solution, rows: Array) -> Array:
         return np.ones(rows.shape[1], bool)
     reach = length((solution.recipes @ rows).T)  # rounding grows as we go farther from the data
     own = rounding.epsilon(rows) * (abs(solution.dependences) @ abs(rows))
-    allowed = 100 * (solution.slack[:, None] * reach + own)
-    return ~(abs(solution.dependences @ rows) > allowed).any(axis=0)  # type: ignore[return-value]
+    allowed = 4096 * (solution.slack[:, None] * reach + own)
+    broken: Array = abs(solution.dependences @ rows) > allowed
+    return np.asarray(~broken.any(axis=0))
 
 
 def unit_directions(solution: Solution, weights: Array | None) -> Array:

@@ -72,7 +72,8 @@ def simulate_attenuation(x: Any, y: Any, error_sds: Any, rng: Any = None) -> Tab
     true_x, draws, rows = read_numbers(x, "x"), Draws(rng), []
     for sd in read_numbers(error_sds, "error_sds"):
         arguments.require_number(sd, "Each of error_sds", least=0)
-        fit = lm("y ~ x", {"x": true_x + sd * draws.normal(1, len(true_x))[0], "y": y})
+        errors = sd * draws.normal(1, len(true_x))[0] if sd else 0  # R draws nothing for sd = 0
+        fit = lm("y ~ x", {"x": true_x + errors, "y": y})
         found = correct_attenuation(fit, sd**2)
         rows.append([sd, found.observed_slope, found.reliability, found.slope])
     headings = "error_sd", "slope", "reliability", "corrected"

@@ -101,7 +101,12 @@ def predict(
     if interval in ("confidence", "prediction"):
         se = se_mean if interval == "confidence" else se_new
         ends = bounds(centre, se, fit.df_residual, level)
-        result = Table(np.array([centre, *ends]).T, labels, ("fit", "lwr", "upr"))
+        result = Table(
+            np.array([centre, *ends]).T,
+            labels,
+            ("fit", "lwr", "upr"),
+            undefined=(centre == centre)[:, None],
+        )
     if se_fit:
         return Prediction(result, Vector(se_mean, labels), fit.df_residual, plain(fit.sigma))
     return result

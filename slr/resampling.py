@@ -91,7 +91,7 @@ def bootstrap(fit: Fit, reps: int = 1000, rng: Any = None, method: str = "cases"
         change, _ = solve_for_each(
             fit.solution.recipes, directions, errors[draws.positions(n, count, n)]
         )
-        return fit.coefficients + change  # type: ignore[no-any-return]
+        return fit.coefficients + change
 
     if method == "residuals":
         directions = counted(fit, unit_directions(fit.solution, fit.design.weights))
@@ -99,7 +99,7 @@ def bootstrap(fit: Fit, reps: int = 1000, rng: Any = None, method: str = "cases"
         errors = errors - errors.mean()  # the true errors average zero, so their stand-ins must
     refit, cells = (refit_cases, columns.size) if method == "cases" else (refit_residuals, n)
     replicates = replicate("Bootstrap", reps, refit, cells, len(fit.names))
-    usable = ~np.isnan(replicates[:, ~aliased]).any(axis=1)
+    usable: Any = ~np.isnan(replicates[:, ~aliased]).any(axis=1)
     result = Bootstrap(fit, method, Table(replicates, None, fit.names), usable)
     if result.rank_deficient:
         warn(f"{result.rank_deficient} of {reps} resamples were rank-deficient, and are left out.")
@@ -137,7 +137,7 @@ def permutation_test(
     draws, df = Draws(rng), len(tested)
 
     # With the tested columns last, the last effects are what they add to all the others.
-    others = [j for j in np.flatnonzero(~fit.solution.aliased) if j not in tested]
+    others = [j for j in np.flatnonzero(~fit.solution.aliased).tolist() if j not in tested]
     weights = fit.design.weights
     full = solve(fit.design.columns_and_response()[[*others, *tested, -1]], weights)
     directions = counted(fit, unit_directions(full, weights))

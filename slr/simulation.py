@@ -56,7 +56,7 @@ def simulate_line(
         # The variance of y is the line's plus σ², and R² is the line's share. Solve that for σ.
         # So R² belongs to the design as much as to the relationship: a wider x raises it.
         sigma = math.sqrt(line.var(ddof=1) * (1 - r_squared) / r_squared)
-    return line + sigma * Draws(rng).normal(1, len(line))[0]  # type: ignore[no-any-return, operator]
+    return line + sigma * Draws(rng).normal(1, len(line))[0]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,7 +110,7 @@ def sampling_distribution(
 
     def batch(count: int) -> Array:
         if errors is None:
-            noise = sigma * draws.normal(count, n)  # type: ignore[operator]
+            noise = sigma * draws.normal(count, n)
         elif replace:
             noise = errors[draws.positions(len(errors), count, n)]
         else:
@@ -129,10 +129,12 @@ def sampling_distribution(
     lower, upper = bounds(b, s * unit_errors, fit.df_residual, level)
     coverage = ((lower <= truth) & (truth <= upper)).mean(axis=0)
     power = ((lower > 0) | (upper < 0)).mean(axis=0)
-    first, last = (truth, spread(b), sigma * unit_errors), (coverage, power)
     return SamplingDistribution(
-        Table(b, None, LINE),
-        *(Vector(v, LINE) for v in first),
-        level,
-        *(Vector(v, LINE) for v in last),
+        replicates=Table(b, None, LINE),
+        truth=Vector(truth, LINE),
+        std_errors=Vector(spread(b), LINE),
+        theoretical_std_errors=Vector(sigma * unit_errors, LINE),
+        level=level,
+        coverage=Vector(coverage, LINE),
+        power=Vector(power, LINE),
     )

@@ -80,7 +80,7 @@ def sequential(fit: Fit) -> Table:
             rows.append([df, root_sum**2, root_sum**2 / df, *f_test(root_sum, df, fit)])
             labels.append(label)
     rows.append([fit.df_residual, solution.residual_length**2, fit.sigma**2, nan, nan])
-    printer = functools.partial(printing.anova_text, [f"Response: {formula.response}"])
+    printer = functools.partial(printing.anova_text, [f"Response: {formula.response}"], {-1: 3})
     headings = "Df", "Sum Sq", "Mean Sq", "F value", "Pr(>F)"
     return Table(np.array(rows), [*labels, "Residuals"], headings, printer=printer)
 
@@ -103,7 +103,8 @@ def compare(fits: list[Fit]) -> Table:
             row[3:] = np.sign(df) * root_sum**2, *f_test(root_sum, abs(df), largest)
     models = [f"Model {i}: {fit.design.formula.text}" for i, fit in enumerate(fits, start=1)]
     headings = "Res.Df", "RSS", "Df", "Sum of Sq", "F", "Pr(>F)"
-    printer = functools.partial(printing.anova_text, models)
+    blank_from = {0: 2} | {i: 4 for i, row in enumerate(rows) if row[2] == 0}
+    printer = functools.partial(printing.anova_text, models, blank_from)
     return Table(np.array(rows), None, headings, printer=printer)
 
 

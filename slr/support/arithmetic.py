@@ -77,7 +77,7 @@ def length(vectors: Array) -> Number:
     5.00000000
     """
     if is_decimal(vectors):
-        return np.sqrt((vectors * vectors).sum(axis=-1, initial=Decimal(0)))
+        return np.sqrt((vectors * vectors).sum(axis=-1) + Decimal(0))
     return np.hypot.reduce(vectors, axis=-1, initial=0.0)
 
 
@@ -88,7 +88,7 @@ def hypotenuse(a: Number, b: Number) -> Number:
 
 def product(left: Array, right: Array) -> Array:
     """left @ right. Over an inner dimension of 1, broadcasting is several times as fast."""
-    return left * right if left.shape[-1] == 1 else left @ right  # type: ignore[no-any-return]
+    return left * right if left.shape[-1] == 1 else left @ right
 
 
 def subtract_product(target: Array, left: Array, right: Array) -> None:

@@ -90,7 +90,9 @@ class ColumnReader:
         filled = {cell: text for cell, text in known.items() if text.casefold() not in NO_NUMBER}
 
         def mostly(*patterns: re.Pattern[str]) -> bool:
-            fitting = (c for c, text in filled.items() if any(p.fullmatch(text) for p in patterns))
+            fitting = [c for c, text in filled.items() if any(p.fullmatch(text) for p in patterns)]
+            if len(fitting) > max(8, len(filled) / 2):  # however often "<LOD" or the like repeats
+                return True
             return 2 * sum(map(counts.__getitem__, fitting)) > sum(map(counts.__getitem__, filled))
 
         if mostly(DATE_LIKE):

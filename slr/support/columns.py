@@ -55,8 +55,8 @@ def find_column(name: str, names: Sequence[Any]) -> Any:
         lambda text: unicodedata.normalize("NFC", text).strip().casefold(),
         lambda text: re.sub(r"\W", ".", unicodedata.normalize("NFC", text).strip().casefold()),
     ):
-        wanted = respell(name)  # type: ignore[no-untyped-call]
-        found = [known for known in names if respell(str(known)) == wanted]  # type: ignore[no-untyped-call]
+        wanted = respell(name)
+        found = [known for known in names if respell(str(known)) == wanted]
         if len(found) == 1:
             return found[0]
         if found:
@@ -78,8 +78,10 @@ def label(value: Any) -> str:
     if isinstance(value, numbers.Integral):
         return str(value)
     if isinstance(value, numbers.Real | Decimal):
-        whole = float(value).is_integer() and abs(value) < 2**31  # R would have read an integer
-        return str(int(value)) if whole else format_number(float(value), 15)
+        whole = (
+            float(value).is_integer() and abs(float(value)) < 2**31
+        )  # R would have read an integer
+        return str(int(float(value))) if whole else format_number(float(value), 15)
     return unicodedata.normalize("NFC", str(value))
 
 

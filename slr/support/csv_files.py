@@ -13,12 +13,13 @@ from typing import Any
 from . import limits
 from .arguments import require, require_choice
 from .arithmetic import Array
-from .cells import SPELLINGS, ColumnReader, evident_mark
+from .cells import SPELLINGS, ColumnReader, clean, evident_mark
 from .errors import InputError
 from .tables import distinct
 
 SEPARATORS = "\t;,|"  # on a tie the earlier wins, because commas also turn up inside numbers
-SAMPLE_ROWS = 200
+SAMPLE_ROWS, SAMPLE_LENGTH = 200, 2_000_000  # of the start of a file, which shows its layout
+PROSE = re.compile(r"^#|: |:$|(\S+\s+){5}")
 TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
@@ -66,30 +67,90 @@ def is_number(cell: str) -> bool:
     return any(pattern.fullmatch(cell.strip()) for pattern in SPELLINGS.values())
 
 
-def find_header(rows: list[list[str]]) -> int:
-    """The header is the first row that names (nearly) every column. Titles above it name few."""
-    filled = [{j for j, cell in enumerate(row) if cell.strip()} for row in rows]
-    width = usual_width(rows)[0]
-    body = [cells for cells, row in zip(filled, rows) if len(row) == width] or filled
-    counts = Counter(j for cells in body for j in cells)
-    busy = {j for j, count in counts.items() if 2 * count > len(body)}
-    # Candidates stand above the first row of numbers, if there is one, and are as wide as it.
-    numeric = [
-        i
-        for i, row in enumerate(rows[1:], start=1)
-        if any(map(is_number, row)) and len(row) >= width and len(filled[i]) >= len(busy) - 1
-    ]
+def find_header(rows: list[list[str]], lines: list[str]) -> int:
+    """The row that names the most columns, among those above the first row of data.
 
-    def fitness(i: int) -> tuple[int, bool, int]:
-        wordy = any(", " in cell or ": " in cell or cell.endswith(":") for cell in rows[i])
-        prose = wordy or any(len(cell.split()) > 4 or cell.startswith("#") for cell in rows[i])
+    `lines` are the same rows as typed, where a title shows by its spaces after commas.
+    """
+    filled = [{j for j, cell in enumerate(row) if clean(cell)} for row in rows]
+    numbers = [{j for j in cells if is_number(row[j])} for cells, row in zip(filled, rows)]
+    used = Counter(j for cells in filled[1:] for j in cells)
+    counts = Counter(j for cells in numbers[1:] for j in cells)
+    busy = {j for j in used if 2 * used[j] >= max(used.values())}
+    numeric = {j for j in busy if 2 * counts[j] >= used[j]}
+
+    def is_data(i: int) -> bool:
         return (
-            len(filled[i] & busy) + (not rows[i][0].strip() and 0 in busy and len(filled[i]) > 1),
-            not prose,
-            -i,
+            bool(numbers[i] & numeric)
+            and numbers[i] >= filled[i] & numeric
+            and 2 * len(filled[i]) > len(busy)
         )
 
-    return max(range(numeric[0] if numeric else min(len(rows), 10)), key=fitness)
+    def fitness(i: int) -> tuple[int, int, bool]:
+        named = filled[i] | {0} if len(filled[i]) > 1 else filled[i]  # row names need no heading
+        is_prose = any(PROSE.search(cell) for cell in rows[i])
+        is_prose |= (
+            ", " in lines[i] and "," in lines[-1] and ", " not in lines[-1] and '"' not in lines[i]
+        )
+        return len(named & busy), -len(numbers[i]), not is_prose
+
+    first_data = next(filter(is_data, range(1, len(rows))), min(len(rows) - 1, 10))
+    return max(range(first_data), key=fitness)
+
+
+def sample(text: str, sep: str) -> dict[int, list[str]]:
+    """The first rows, by the numbers of their lines."""
+    return dict(itertools.islice(records(text[:SAMPLE_LENGTH], sep), SAMPLE_ROWS))
+
+
+def find_separator(text: str, decimal: str | None) -> str:
+    """The separator that makes the most rows equally wide."""
+    opening = text[:SAMPLE_LENGTH]
+    rows = {sep: list(sample(text, sep).values()) for sep in SEPARATORS if sep in opening}
+    if decimal == "," and "," not in opening.strip().partition("\n")[0]:
+        rows.pop(",", None)
+    best = max(rows, key=lambda sep: usual_width(rows[sep])[1], default=None)
+    is_table = best and 3 * usual_width(rows[best])[1] >= len(rows[best])
+    return best if best and is_table else "\0"  # the latter reads a single column
+
+
+def has_row_names(header: list[str], rows: list[list[str]], text: str, sep: str) -> bool:
+    """R's write.table starts each row with a distinct name, and gives that column no heading."""
+    return (
+        all(len(row) == len(header) + 1 for row in rows)
+        and any(row[-1].strip() for row in rows)
+        and len({row[0] for row in rows}) == len(rows)
+        # An unquoted decimal comma also makes one cell too many, but R quotes or counts its names.
+        and (
+            sep != ","
+            or '\n"' in text[:SAMPLE_LENGTH]
+            or all(
+                int(r[0]) == i + 1 if r[0].isdecimal() else not is_number(r[0])
+                for i, r in enumerate(rows)
+            )
+        )
+    )
+
+
+def read_cells(text: str, sep: str, path: Any) -> tuple[list[str], list[str], list[int]]:
+    """The header, all the cells below it row after row, and the line on which each row ends."""
+    numbered = sample(text, sep)
+    first_rows, typed = list(numbered.values()), text[:SAMPLE_LENGTH].split("\n")
+    require(len(first_rows) > 1, f"{path} needs a header and at least one row of data.")
+    start = find_header(first_rows, [typed[line - 1] for line in numbered])
+    header = [unicodedata.normalize("NFC", cell.strip()) for cell in first_rows[start]]
+    require(
+        not all(is_number(name) for name in header if name),
+        f"{path} starts with numbers. Add a first line that names the columns.",
+    )
+    if has_row_names(header, first_rows[start + 1 :], text, sep):
+        header.insert(0, "")
+    width, lines, cells = len(header), [], []
+    for line, row in itertools.islice(records(text, sep), start + 1, None):
+        lines.append(line)
+        cells += row if len(row) == width else fit_to_header(row, header, line)
+    refuse_swallowed_rows(text, cells, lines)
+    return header, cells, lines
 
 
 def read_csv(
@@ -106,43 +167,10 @@ def read_csv(
     text = read_text(path, encoding)
     if declared := re.match(r'"?sep=([^"\n])"?\n', text):  # Excel's own hint
         sep, text = sep or declared[1], text[declared.end() - 1 :]
+    sep = sep or find_separator(text, decimal)
+    header, cells, lines = read_cells(text, sep, path)
 
-    def sample(separator: str) -> list[list[str]]:
-        return [
-            row for _, row in itertools.islice(records(text[:2_000_000], separator), SAMPLE_ROWS)
-        ]
-
-    def regularity(separator: str) -> int:
-        return usual_width(sample(separator))[1] if separator in text[:2_000_000] else 0
-
-    sep = sep or max(SEPARATORS, key=regularity)
-    first_rows = sample(sep)
-    if 2 * usual_width(first_rows)[1] < len(first_rows) and not is_character:
-        sep = "\x1f"  # a single column
-        first_rows = sample(sep)
-    require(len(first_rows) > 1, f"{path} needs a header and at least one row of data.")
-    start = find_header(first_rows)
-    header = [unicodedata.normalize("NFC", cell.strip()) for cell in first_rows[start]]
-    require(
-        not all(is_number(name) for name in header if name),
-        f"{path} starts with numbers. Add a first line that names the columns.",
-    )
-    # R's write.table names no column for the row names that it puts first.
-    firsts = [row[0] for row in first_rows[start + 1 :]]
-    if all(len(row) == len(header) + 1 and row[-1].strip() for row in first_rows[start + 1 :]):
-        if len(set(firsts)) == len(firsts) and (
-            sep != "," or re.search(r'\n"[^"]*",', text[:100_000])
-        ):
-            header.insert(0, "")
-
-    width, lines, cells = len(header), [], []
-    for line, row in itertools.islice(records(text, sep), start + 1, None):
-        if len(row) != width:
-            row = fit_to_header(row, header, line)
-        lines.append(line)
-        cells += row
-    refuse_swallowed_rows(text, cells, lines)
-
+    width = len(header)
     early = cells[: SAMPLE_ROWS * width]
     mark = decimal or evident_mark(early)
     if mark is None and sep == ";" and not any("." in cell and is_number(cell) for cell in early):
@@ -150,18 +178,18 @@ def read_csv(
     reader = ColumnReader(
         mark, bool(decimal), lambda i: f"row {i + 1} (line {lines[i]} of the file)"
     )
-    columns = [cells[j::width] for j in range(width)]
-    kept = [j for j in range(width) if header[j] or (j and "".join(columns[j]).strip())]
-    names = distinct([header[j] or f"X{j + 1}" for j in kept])
-    table = {name: reader.read(name, columns[j]) for name, j in zip(names, kept)}
-
-    for name, j in zip(names, kept):
-        if header.count(header[j]) > 1 and name == header[j]:
-            problem = "but so does another column of the same name. Rename one of them."
-            table[name] = reader.unreadable(name, columns[j], 0, problem)
-        elif table[name].dtype == float and (label := totals_label(columns)):
-            problem = f"which is labelled {label!r} and is not an observation. Remove that row."
-            table[name] = reader.unreadable(name, columns[j], len(lines) - 1, problem)
+    total = totals_label(cells, width)
+    kept = [j for j in range(width) if header[j] or (j and "".join(cells[j::width]).strip())]
+    table, headings = {}, Counter(header)
+    for name, j in zip(distinct([header[j] or f"X{j + 1}" for j in kept]), kept):
+        column = cells[j::width]
+        table[name] = reader.read(name, column)
+        if headings[name] > 1:
+            problem = "but there is another column of the same name. Rename one of them."
+            table[name] = reader.unreadable(name, column, 0, problem)
+        elif total and table[name].dtype == float and clean(column[-1]):
+            problem = f"which is labelled {total!r} and is not an observation. Remove that row."
+            table[name] = reader.unreadable(name, column, len(lines) - 1, problem)
     return table
 
 
@@ -184,9 +212,9 @@ def refuse_swallowed_rows(text: str, cells: list[str], lines: list[int]) -> None
                 raise InputError(f"A quote that opens near line {line} is never closed.")
 
 
-def totals_label(columns: list[list[str]]) -> str | None:
+def totals_label(cells: list[str], width: int) -> str | None:
     """The word that marks the last row as a summary of the others, if there is one."""
-    for column in columns:
-        if TOTAL.fullmatch(column[-1].strip()) and column.count(column[-1]) == 1:
-            return column[-1].strip()
+    for j, cell in enumerate(cells[-width:]):
+        if TOTAL.fullmatch(cell.strip()) and cells[j::width].count(cell) == 1:
+            return cell.strip()
     return None

@@ -70,16 +70,16 @@ class Design:
 
     def code(self, values: dict[str, Column], n: int, spare: int = 0) -> Array:
         columns = np.empty((len(self.names) + spare, n), self.y.dtype)
-        zero, one = like(self.y, 0), like(self.y, 1)
+        one = like(self.y, 1)
         start = int(self.formula.intercept)
         columns[:start] = one
         for coding in self.codings:
-            block, *others = (indicators(values[name], first) for name, first in coding)
-            for other in others:  # every product, with the earlier variable changing fastest
+            block = indicators(values[coding[0][0]], coding[0][1])
+            for name, first in coding[1:]:  # every product, the earlier variable changing fastest
+                other = indicators(values[name], first)
                 block = (other[:, None] * block).reshape(len(other) * len(block), n)
-            if block.dtype == bool and columns.dtype == object:
-                block = np.where(block, one, zero)
-            columns[start : start + len(block)] = block
+            # Decimals must not be mixed with TRUE and FALSE, whose ratio would be a float.
+            columns[start : start + len(block)] = block * one if self.y.dtype == object else block
             start += len(block)
         return columns
 
@@ -222,7 +222,7 @@ def name_columns(
     return tuple(names), tuple(assign)
 
 
-def total_offset(formula: Formula, values: dict[str, Any]) -> Array | None:
+def total_offset(formula: Formula, values: dict[str, Any]) -> Any:
     return sum(values[name] for name in formula.offsets) if formula.offsets else None
 
 
@@ -289,9 +289,10 @@ def build_design(
     names, assign = name_columns(formula, codings, used, len(y))
     for term in formula.terms:
         refuse_overflow(term, used)
-    counts = rows, scope.n, n_missing
-    learned = used, codings, scope.columns, scope.memory
-    return Design(formula, names, assign, read_only(y), offset, w, *counts, *learned)
+    return Design(
+        formula, names, assign, read_only(y), offset, w, rows, scope.n, n_missing,
+        used, codings, scope.columns, scope.memory,
+    )  # fmt: skip
 
 
 def refuse_overflow(term: tuple[str, ...], values: dict[str, Any]) -> None:

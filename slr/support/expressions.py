@@ -90,7 +90,7 @@ class Scope:
         if isinstance(value, np.ndarray):
             return value
         if isinstance(value, Factor) and value.logical:
-            return np.concatenate([*map(self.constant, (0, 1, "NaN"))])[value.codes]  # type: ignore[no-any-return]
+            return np.concatenate([*map(self.constant, (0, 1, "NaN"))])[value.codes]
         shown = f", such as {value.levels[0]!r}" if getattr(value, "levels", None) else ""
         raise Misuse(f"This needs numbers, but has categories{shown}")
 
@@ -147,7 +147,7 @@ class Scope:
         return left
 
     def operate(self, symbol: str, left: Column, right: Column) -> Any:
-        gaps = None if symbol in ARITHMETIC else missing(left) | missing(right)
+        gaps = False if symbol in ARITHMETIC else missing(left) | missing(right)
         if symbol in ("==", "!=") and any(is_text(side) for side in (left, right)):
             a, b = as_factor(left), as_factor(right)
             return logical(COMPARISONS[symbol](a.codes, b.with_levels(a.levels).codes), gaps)

@@ -45,10 +45,10 @@ class Factor:
         return Factor(self.codes[rows], self.levels, self.logical)
 
     def __iter__(self) -> Iterator[str | None]:
-        return iter(np.asarray(self).tolist())
+        yield from np.asarray(self).tolist()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.array([*self.levels, None], object)[self.codes]  # type: ignore[no-any-return]
+        return np.array([*self.levels, None], object)[self.codes]
 
     def __repr__(self) -> str:
         return f"factor of {len(self)} values with levels {listing(self.levels)}"

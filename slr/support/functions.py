@@ -21,7 +21,7 @@ class Misuse(Exception):
 
 def missing(column: Column) -> Array:
     """Which rows have no value."""
-    return column.codes < 0 if isinstance(column, Factor) else column != column  # type: ignore[no-any-return]
+    return column.codes < 0 if isinstance(column, Factor) else column != column
 
 
 def is_text(column: Column) -> bool:

@@ -45,10 +45,9 @@ def with_stars(
     return lay_out_table(rows, [*columns, ("", align(stars, left=True))]) + "\n" + LEGEND
 
 
-def statistic_cells(values: Sequence[float], digits: int, na: str) -> list[str]:
+def statistic_cells(values: Sequence[float], digits: int) -> list[str]:
     """A column of t or F values."""
-    cells = format_numbers([round(value, digits - 1) for value in values], digits, na)
-    return [na if math.isnan(value) else cell for value, cell in zip(values, cells)]
+    return format_numbers([round(value, digits - 1) for value in values], digits, "NaN")
 
 
 def coefficient_table(table: Table) -> str:
@@ -62,7 +61,7 @@ def coefficient_table(table: Table) -> str:
     cells = [
         shared[: len(table)],
         shared[len(table) :],
-        statistic_cells(statistics, 4, "NaN"),
+        statistic_cells(statistics, 4),
         format_p_values(p_values, 3, "NaN"),
     ]
     # An aliased row is NA, not available, where NaN is an undefined result.
@@ -70,11 +69,14 @@ def coefficient_table(table: Table) -> str:
     return with_stars(table.rows, list(zip(table.columns, cells)), p_values)
 
 
-def anova_text(headings: Sequence[str], table: Table) -> str:
-    """Sums of squares and degrees of freedom, then F and its p-value in the last two columns."""
+def anova_text(headings: Sequence[str], blank_from: Mapping[int, int], table: Table) -> str:
+    """Sums of squares, then F and p. `blank_from[row]` is where a row stops having values."""
     *sums, statistics, p_values = table.values.T.tolist()
-    cells = [format_numbers(zap_small(column, 5), 5, "") for column in sums]
-    cells += [statistic_cells(statistics, 5, ""), format_p_values(p_values, 4, "")]
+    cells = [[cell.strip() for cell in format_numbers(zap_small(c, 5), 5, "NaN")] for c in sums]
+    cells += [statistic_cells(statistics, 5), format_p_values(p_values, 4, "NaN")]
+    for row, first in blank_from.items():
+        for column in cells[first:]:
+            column[row] = ""
     body = with_stars(table.rows, list(zip(table.columns, cells)), p_values)
     return "\n".join(["Analysis of Variance Table\n", *map(printable, headings), body])
 

@@ -24,17 +24,17 @@ def format_numbers(values: Iterable[float], digits: int = 7, na: str = "NA") -> 
     """
     numbers = [float(value) + 0.0 for value in values]  # adding zero turns −0 into 0
     finite = [number for number in numbers if math.isfinite(number)]
-    decimals, significant = 0, 1
+    whole, decimals, significant = 0, 0, 1
     for number in finite:
         mantissa, exponent = f"{abs(number):.{digits - 1}e}".split("e")
-        needed = len(mantissa.replace(".", "").rstrip("0"))
-        significant = max(significant, needed)
-        decimals = max(decimals, needed - 1 - int(exponent))
-
-    def width(style: str) -> int:
-        return max((len(format(number, style)) for number in finite), default=0)
-
-    style = min(f".{decimals}f", f".{significant - 1}e", key=width)
+        needed, power = len(mantissa.replace(".", "").rstrip("0")), int(exponent)
+        significant, decimals = max(significant, needed), max(decimals, needed - 1 - power)
+        # Rounding can lengthen the part before the point, as when 99.996 becomes 100.
+        whole = max(whole, len(f"{number:.{min(max(digits - power, 0), 22)}f}".partition(".")[0]))
+    fixed = whole + bool(decimals) + decimals
+    scientific = max((len(f"{abs(x):.{significant - 1}e}") for x in finite), default=0)
+    scientific += any(x < 0 for x in finite)
+    style = f"{fixed}.{decimals}f" if fixed <= scientific else f"{scientific}.{significant - 1}e"
     special = {math.inf: "Inf", -math.inf: "-Inf"}
     return align([format(x, style) if math.isfinite(x) else special.get(x, na) for x in numbers])
 

@@ -64,7 +64,7 @@ class RRandom:
         # 32 bits would never reach past 6.3 standard deviations, so two draws make one uniform.
         coarse, fine = self._uniforms(2 * int(varies.sum())).reshape(-1, 2).T
         z[varies] = special.ndtri((np.floor(coarse * 2**27) + fine) / 2**27)
-        return centre + spread * z  # type: ignore[no-any-return]
+        return centre + spread * z
 
     def sample(self, values: Any, size: int | None = None, replace: bool = False) -> Array:
         """Draw from `values`, or from 1, …, n if given a number n. By default, shuffle them."""
@@ -76,7 +76,7 @@ class RRandom:
         require_count(size, "size", 0, limits.CELLS)
         require(replace or size <= n, f"Cannot draw {size} of {n} values without replace=True.")
         chosen = self._with_replacement(n, size) if replace else self._without_replacement(n, size)
-        return chosen + 1 if counting else np.asarray(values)[chosen]  # type: ignore[no-any-return]
+        return chosen + 1 if counting else np.asarray(values)[chosen]
 
     # To choose among n fairly, take just enough bits to count to n, sixteen from each draw, and
     # try again if they come to n or more. Never draw ahead: the next call needs those bits.

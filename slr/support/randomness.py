@@ -27,13 +27,13 @@ class Draws:
     def normal(self, reps: int, n: int) -> Array:
         if isinstance(self.rng, RRandom):
             return self.rng.rnorm(reps * n).reshape(reps, n)
-        return self.rng.standard_normal((reps, n))  # type: ignore[no-any-return]
+        return self.rng.standard_normal((reps, n))
 
     def positions(self, among: int, reps: int, n: int) -> Array:
         """n positions below `among`, with replacement."""
         if isinstance(self.rng, RRandom):
             return self.rng.sample(among, reps * n, replace=True).reshape(reps, n) - 1
-        return self.rng.integers(among, size=(reps, n))  # type: ignore[no-any-return]
+        return self.rng.integers(among, size=(reps, n))
 
     def without_replacement(self, values: Array, reps: int, n: int) -> Array:
         """n of the values, or a shuffle if that is all of them."""
@@ -42,7 +42,7 @@ class Draws:
         if n < len(values):
             return np.array([self.rng.choice(values, n, replace=False) for _ in range(reps)])
         copies = np.tile(values, (reps, 1))
-        return self.rng.permuted(copies, axis=1, out=copies)  # type: ignore[no-any-return]
+        return self.rng.permuted(copies, axis=1, out=copies)
 
 
 def replicate(

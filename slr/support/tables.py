@@ -102,7 +102,7 @@ class Labelled(NDArrayOperatorsMixin):
         return len(self.values)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.values.tolist())
+        yield from self.values.tolist()
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -165,10 +165,11 @@ class Table(Labelled):
         columns: Sequence[str],
         na: str = "NA",
         printer: Callable[["Table"], str] | None = None,
+        undefined: Array | None = None,  # where a NaN is a 0/0, which R prints as NaN and not NA
     ) -> None:
         self.values, self.columns = read_only(values), columns
         self.rows = RowNumbers(range(len(values))) if rows is None else rows
-        self.na, self.printer = na, printer
+        self.na, self.printer, self.undefined = na, printer, undefined
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, tuple):
@@ -191,7 +192,11 @@ class Table(Labelled):
 
     def text_columns(self, rows: int) -> list[list[str]]:
         """The first rows as text, each column in its own format."""
-        return [format_numbers(column, na=self.na) for column in self.values[:rows].T]
+        columns = [format_numbers(column, na=self.na) for column in self.values[:rows].T]
+        if self.undefined is not None:
+            for i, j in np.argwhere((self.undefined & np.isnan(self.values))[:rows]):
+                columns[j][i] = "NaN"
+        return columns
 
     def __repr__(self) -> str:
         if self.printer:
