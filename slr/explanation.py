@@ -187,7 +187,7 @@ class SeriesWorking(Working):
         yield "The estimates that make the likelihood largest", "time_series.arima", [
             "  Given φ and θ, least squares on the whitened data finds b. A search finds φ and θ.",
             *(f"  {self.symbols[j]} = {figure(fit.coefficients[j], 6)}" for j in self.shown),
-            *(f"  Note: {note}" for note in fit.notes),
+            *(f"  {line}" for note in fit.notes for line in note.splitlines()),
         ]  # fmt: skip
         yield "The errors, the shocks and the likelihood", "arma.profile", self.likelihood()
         if len(self.kept):

@@ -262,7 +262,7 @@ class Reader:
                 f"cannot be foreseen from earlier ones, has a standard deviation of {s}. The "
                 "intervals allow for these errors, and are approximations for long series."
             )
-            yield from fit.notes
+            yield from (note.replace("\n", " ") for note in fit.notes)
             return
         assert isinstance(fit, Fit)
         if dropped := [name for name, gone in zip(fit.names, fit.solution.aliased) if gone]:

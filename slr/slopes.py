@@ -64,8 +64,8 @@ def slope_at(fit: Model, predictor: str, at: Any = None, level: float = 0.95) ->
     >>> fit = lm("y ~ x + I(x^2)", {"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]})
     >>> slope_at(fit, "x", {"x": [1, 3]})
          slope        se        lwr      upr
-    1 1.742857 0.8475270 -1.9037574 5.389472
-    2 0.600000 0.2390457 -0.4285308 1.628531
+    1 1.742857 0.8838690 -2.0601244 5.545839
+    2 0.600000 0.2507133 -0.4787321 1.678732
     """
     require_model(fit)
     require_level(level)

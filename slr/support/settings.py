@@ -12,7 +12,7 @@ import numpy as np
 from . import predictors
 from .arguments import require
 from .arithmetic import Array
-from .columns import Column, find_column, label
+from .columns import Column, find_column, is_missing, label
 from .design import Design
 from .expressions import Scope
 from .factors import Factor
@@ -76,6 +76,8 @@ def setting(design: Design, name: str, column: Column, row: int) -> str:
     value, unit = column[row], design.memory.get(("unit", name))
     if unit is not None and np.isfinite(value):
         value = np.datetime64("1970-01-01") + round(value) * unit
+    if is_missing(value):
+        return f"{name} = NA"
     return f"{name} = {figure(value, 12) if isinstance(value, float) else value}"
 
 
