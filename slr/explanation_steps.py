@@ -179,7 +179,7 @@ class LinearWorking(Working):
     def predictions(self, newdata: Any) -> Iterator[Step]:
         design = self.fit.design
         if newdata is None:
-            newdata = predictors.data_rows(design, [0])
+            newdata = predictors.data_rows(design, settings.counted_rows(design)[:1])
         (rows, offset), results = design.new_columns(newdata), expect(self.fit, newdata)
         count = len(results[0])
         for i, place in enumerate(

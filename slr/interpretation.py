@@ -144,7 +144,7 @@ class Reader:
         if depends:
             yield (
                 f"No single slope exists for {name}: it enters through {terms}, so its slope "
-                f"depends on {joined(depends)}. slr.slope_at gives the slope at any point."
+                f"can depend on {joined(depends)}. slr.slope_at gives the slope at any point."
             )
         if piece.kind == "name" and predictors.is_categorical(design, piece.value):
             return
@@ -208,7 +208,7 @@ class Reader:
         if depends:
             yield (
                 f"No single difference exists between the levels of {name}: it enters through "
-                f"{joined(list(terms))}, so the differences depend on {joined(depends)}."
+                f"{joined(list(terms))}, so the differences can depend on {joined(depends)}."
             )
         places, rows = settings.typical_points(design, self.pieces, depends)
         at_levels = settings.at_each_level(design, rows, piece)
@@ -240,7 +240,7 @@ class Reader:
         if not design.formula.intercept:
             yield "The model has no intercept."
         elif not heights:
-            yield "The intercept only sets the overall height of the fitted curve."
+            yield "The intercept only sets the overall height of the fitted values."
         for place, c in heights:
             found = estimate(self.fit, c, self.level)
             if math.isnan(found.value):

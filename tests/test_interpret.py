@@ -154,6 +154,14 @@ def test_a_factor_without_an_intercept():
     assert found[8] == "The model accounts for 98.67% of the variation in weight about zero (R²)."
 
 
+def test_a_level_of_weight_zero_is_not_the_baseline():
+    weights = 1.0 * (PLANTS["group"] != "ctrl")
+    assert said("weight ~ group", PLANTS, weights)[1].startswith(
+        "Going from group = trt1 to trt2 is associated with a change of 0.865 in"
+    )
+    assert "at group = trt1" in slr.explain(slr.lm("weight ~ group", PLANTS, weights))
+
+
 def test_what_is_held_fixed():
     assert exact("y ~ on + x + offset(log(z))", 1 + 5 * GRID["on"] + 2 * X + np.log(Z))[1:-1] == [
         "Going from on = FALSE to TRUE is associated with a change of 5 in the mean of y.",
@@ -170,14 +178,14 @@ def test_what_is_held_fixed():
 def test_a_polynomial_has_no_single_slope():
     found = said("mpg ~ wt + I(wt^2)", MTCARS)
     assert found[1:3] == [
-        "No single slope exists for wt: it enters through wt and I(wt^2), so its slope depends on "
-        "wt. slr.slope_at gives the slope at any point.",
+        "No single slope exists for wt: it enters through wt and I(wt^2), so its slope can depend "
+        "on wt. slr.slope_at gives the slope at any point.",
         "Where wt = 2.62, the tangent to the curve shows a change of -7.244 in the mean of mpg "
         "(95% CI -8.797 to -5.691; p = 1.9e-10) for each increase of 1 in wt.",
     ]
     orthogonal = said("mpg ~ poly(wt, 2)", MTCARS)
     assert orthogonal[2:5] == found[2:5]
-    assert orthogonal[5] == "The intercept only sets the overall height of the fitted curve."
+    assert orthogonal[5] == "The intercept only sets the overall height of the fitted values."
     assert exact("y ~ x + I(x^2)", X**2, per={"x": 10})[2] == (
         "Where x = 4, the tangent to the curve shows a change of 80 in the mean of y for each "
         "increase of 10 in x."
@@ -203,7 +211,7 @@ def test_an_interaction_with_a_factor():
     assert found[5] == "Where on = TRUE, each doubling of x " + change.format(3)
     assert found[7:9] == [
         "No single difference exists between the levels of on: it enters through on and "
-        "log2(x):on, so the differences depend on x.",
+        "log2(x):on, so the differences can depend on x.",
         "Where x = 4, going from on = FALSE to TRUE " + change.format(4),
     ]
     assert exact("y ~ x * z * on", X * Z)[2].startswith("Where z = 3 and on = FALSE, each incr")
@@ -215,7 +223,7 @@ def test_an_interaction_with_a_factor():
 def test_columns_that_cannot_all_be_zero(right):
     found = exact(f"y ~ {right}", Z)
     assert found[1].startswith("No single slope exists for x: it enters through")
-    assert "The intercept only sets the overall height of the fitted curve." in found
+    assert "The intercept only sets the overall height of the fitted values." in found
     assert any("tangent" in line for line in found) == ("factor" not in right)
 
 

@@ -177,7 +177,7 @@ def test_names_stay_text_and_global_state_is_left_alone(tmp_path):
     before = dict(matplotlib.rcParams.copy())
     data = {"$\\bad$": FIVE["x"] * 2, "$y^$": [1, 3, 2, 5, 4] * 2, "_g": ["_a", "$\\no$"] * 5}
     fit = slr.lm("`$y^$` ~ `$\\bad$` + `_g`", data)
-    figure = plots.save(fit, tmp_path / "names.png")
+    figure = plots.save(fit, tmp_path / "names.svg")
     assert key(figure.axes[0])[:2] == ["_a", "$\\no$"] and figure.axes[0].get_ylabel() == "$y^$"
     assert plots.residuals(fit, "_g")._repr_png_().startswith(b"\x89PNG")
     assert figure.canvas.manager is None and dict(matplotlib.rcParams.copy()) == before

@@ -27,7 +27,7 @@ STEPS = 100  # along a curve
 BANDS = "confidence", "prediction"
 MOST_TERMS = 24
 # A white edge keeps a line in sight over a dense cloud of points of its own colour.
-ON_TOP: dict[str, Any] = {"zorder": 3, "path_effects": [withStroke(linewidth=2.8, foreground="w")]}
+EDGE = withStroke(linewidth=2.8, foreground="white")
 
 
 def columns_of(design: Design) -> list[str]:
@@ -150,13 +150,14 @@ def draw_curves(
     members: list[Any] = typical(design, sweep.by, as_groups=True) if sweep.by else [None]
     entries: list[tuple[Any, str]] = []
     keys: dict[str, Any] = {}
+    on_top: dict[str, Any] = {"zorder": 3, "path_effects": [EDGE] * (fit.n > 300)}
     for k, (row, (name, _, colour, marker)) in enumerate(zip(members, canvas.groups(by))):
         rows, colour = sweep.rows(row), colour if by else plain
         order = np.argsort(x := place(rows), kind="stable")
         x, (mean, lower, upper, *new) = x[order], undo(sweep.curve(fit, rows, level))[:, order]
         if sweep.discrete:
             x = x + 0.12 + 0.3 * k / len(members)  # beside the points, and beside one another
-        (line,) = ax.plot(x, mean, marker if sweep.discrete else "-", color=colour, **ON_TOP)
+        (line,) = ax.plot(x, mean, marker if sweep.discrete else "-", color=colour, **on_top)
         entries += [(line, name)] if by else []
         if "confidence" in bands:
             keys[f"{percent} confidence"] = (
@@ -165,7 +166,7 @@ def draw_curves(
                 else ax.fill_between(x, lower, upper, color=colour, alpha=0.2, linewidth=0)
             )
         if "prediction" in bands and isinstance(fit, Fit):
-            style: dict[str, Any] = {"color": colour, "linestyle": "--", "linewidth": 0.8, **ON_TOP}
+            style: dict[str, Any] = {"color": colour, "linestyle": "--", "linewidth": 0.8, **on_top}
             keys[f"{percent} prediction" + ", weight 1" * (design.weights is not None)] = (
                 ax.vlines(x, *new, **style)
                 if sweep.discrete

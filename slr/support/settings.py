@@ -126,7 +126,7 @@ def typical_points(
 
 def at_each_level(design: Design, rows: Any, piece: Node) -> Iterator[tuple[str, Array]]:
     """X and the offset at new rows, with a factor set to each of its levels in turn."""
-    factor = predictors.evaluate(design, piece)
+    factor = predictors.evaluate(design, piece)[counted_rows(design)]
 
     def set_to(code: int, value: Factor) -> Factor:
         return dataclasses.replace(factor, codes=np.full(len(value), code))  # type: ignore[no-any-return]
