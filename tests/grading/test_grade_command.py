@@ -76,16 +76,25 @@ def test_every_student_gets_a_status_and_the_machine_is_blamed_for_its_own_fault
     assert "line 1: ValueError: # ?[" in (tmp_path / "results/feedback/raises.txt").read_text()
 
 
+def test_a_script_left_with_its_starting_values_by_a_missing_package_is_not_scored(tmp_path):
+    files = {"ada.py": "slope = 0\nimport not_installed\nslope = not_installed.fit()"}
+    assert (
+        grade(tmp_path, "[[task]]\npoints.slope = 1", files, "--no-sandbox")["ada"]["score"] == ""
+    )
+
+
 @needs_sandbox
 def test_forbidden_names_in_python(tmp_path):
     files = {
         "alias.py": "from numpy import polyfit as f",
         "attribute.py": "import numpy as np\ndef f(): np.linalg.lstsq",
+        "nickname.py": "import numpy\nnumpy.corrcoef",
         "itself.py": "import slr",
         "indirect.py": "def f(): __import__('slr')",
-        "innocent.py": "# no polyfit\nnote = 'import slr'\ndef polyfit(): pass\nslr = polyfit()",
+        "innocent.py": "# no polyfit\nnote = 'import slr'\ndef polyfit(): pass\nslr = polyfit()"
+        "\nimport math as lm\nlm.sqrt(2)",
     }
-    assignment = 'forbid = ["polyfit", "numpy.linalg"]\n' + ONE_TASK
+    assignment = 'forbid = ["polyfit", "numpy.linalg", "np.corrcoef", "lm"]\n' + ONE_TASK
     rows = grade(tmp_path, assignment, {name: code + SLOPE for name, code in files.items()})
     assert brief(rows.pop("innocent")) == ("1", "graded", "")
     assert {(row["score"], row["status"][:9]) for row in rows.values()} == {("0", "forbidden")}

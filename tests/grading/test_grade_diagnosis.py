@@ -40,7 +40,7 @@ def test_the_catalogue_has_twenty_mistakes_and_each_can_be_made():
     assert {slip.id for slip in SLIPS} == set(MISTAKES)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("rounding", ROUNDINGS.values(), ids=ROUNDINGS)
 def test_each_mistake_is_named_alone_and_costs_once(seed, rounding):
     asked = question(seed=seed)

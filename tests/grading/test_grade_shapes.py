@@ -90,6 +90,7 @@ if __name__ == "__main__":
 }
 R_SCRIPTS = {
     "summary.R": R_READ + "print(summary(fit), digits = 5); print(band); rm(table, b, band)",
+    "crowded.R": R_READ + "a <- z <- setNames(runif(3000), paste0('row', 1:3000))",
     "inline.Rmd": f"```{{r}}\n{R_READ}```\nThe slope is `r round(b[2], 3)`.",
     "kernel.ipynb": notebook(R_READ, language="R"),
 }

@@ -85,8 +85,6 @@ def read_task(entry: dict[str, Any], number: int, path: Path) -> Task:
         if type(worth) not in NUMBER or not 0 <= worth < math.inf:
             raise InputError(f"{where}: the points for {name!r} must be a number, 0 or more.")
     if "arguments" in entry:
-        if "function" not in entry:
-            raise InputError(f"{where} has 'arguments' but names no 'function'.")
         entry["arguments"] = tuple(entry["arguments"])
     if "data" in entry:
         entry["data"] = path.parent / entry["data"]

@@ -12,6 +12,7 @@ from .submissions import Submission
 
 # Python names a submodule only when its package is there, and then the typing is the student's.
 NO_PACKAGE = re.compile(r"No module named '(?!slr')(\w+)'|there is no package called .([\w.]+)")
+NICKNAMES = {"np.": "numpy.", "pd.": "pandas.", "sm.": "statsmodels.api."}
 TROUBLES = {
     "timed out": "timed out",
     "MemoryError": "out of memory",
@@ -69,22 +70,27 @@ def forbidden(names: list[str], rules: list[str]) -> list[str]:
     >>> forbidden(["numpy.polyfit", "stats::lm", "lm.beta"], ["polyfit", "lm", "scipy"])
     ['polyfit', 'lm']
     """
-    used = [f".{name}.".replace("::", ".") for name in names]
-    return [r for r in rules if any(f".{r}.".replace("::", ".") in name for name in used)]
+
+    def dotted(name: str) -> str:
+        first, dot, rest = name.replace("::", ".").partition(".")
+        return f".{NICKNAMES.get(first + dot, first + dot)}{rest}."
+
+    return [rule for rule in rules if any(dotted(rule) in dotted(name) for name in names)]
 
 
 def mark_task(question: Question, attempt: Attempt, syntax: list[str]) -> TaskMark:
     task, examiner = question.task, question.examiner
     answers = read_answers(attempt.runs, list(task.points), not task.function, examiner)
     verdicts = examiner.diagnose(answers)
-    if all(answer is not None for answer in answers.values()):
-        return TaskMark(question, verdicts)
     # A function that ran to its end was not held back by anything around it.
     ran = task.function and attempt.found and not attempt.errors
     errors = [] if ran else [*syntax, *attempt.loading, *attempt.errors]
-    for error in errors:
+    kinds = {verdict.kind for verdict in verdicts}
+    for error in errors if kinds & {"missing", "constant"} else ():  # such as a starting value of 0
         if missing := NO_PACKAGE.search(error):
             raise MachineFault(f"the package {missing[1] or missing[2]} is not installed")
+    if "missing" not in kinds:
+        return TaskMark(question, verdicts)
     notes = list(dict.fromkeys(map(without_numbers, errors)))[:6]
     if not attempt.found:
         notes.append(f"No function called {task.function} was found.")

@@ -110,10 +110,10 @@ def candidates(runs: Sequence[dict[str, Any]], script: bool, terms: list[str]) -
         text = value if isinstance(value, str) else str(run.get("printed"))
         # What a function prints is only its answer if it returns none.
         printed = REPORTED if script or not numbers(value) else LAST
-        found = [(label, values, printed) for label, values in in_text(text)]
-        for label, values, depth in in_value(value, terms):
-            found.append((label.strip(), values, depth - 1 + script * VARIABLE))
-        for label, values, source in [item for item in found if item[1]][-MOST_LABELS:]:
+        found = [(label, values, printed) for label, values in in_text(text)][-MOST_LABELS:]
+        held = [(k.strip(), v, depth - 1 + script) for k, v, depth in in_value(value, terms) if v]
+        # The outermost first: each of a thousand named residuals is a label too.
+        for label, values, source in found + sorted(held, key=lambda item: item[2])[:MOST_LABELS]:
             seen[label, source] += 1
             table[label, source, seen[label, source]] = np.array(values)
         tables.append(table)

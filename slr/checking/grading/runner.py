@@ -102,7 +102,7 @@ def names_used(statements: list[Statement]) -> Iterator[str]:
         if isinstance(node, ast.Attribute):
             root, _, rest = ast.unparse(node).partition(".")
             if root in imported:
-                yield from (f"{imported[root]}.{rest}", f"{root}.{rest}")
+                yield f"{imported[root]}.{rest}"
         elif isinstance(node, ast.Call):
             called = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
             if called in ("__import__", "import_module", "getattr"):
