@@ -6,6 +6,7 @@ It needs mpmath. The tests hold slr to these same measurements.
 import math
 import re
 import sys
+import time
 import timeit
 from decimal import Decimal
 from pathlib import Path
@@ -137,7 +138,8 @@ def lm_digits(path):
 def oracle_seconds(n):
     columns = np.random.default_rng(1).normal(size=(6, n)).round(6)
     data = dict(zip("yabcde", columns))
-    return min(timeit.repeat(lambda: slr.oracle("y ~ .", data), number=1, repeat=5))
+    timer = timeit.Timer(lambda: slr.oracle("y ~ .", data), timer=time.process_time)
+    return min(timer.repeat(repeat=5, number=1))
 
 
 def main(nist=None):

@@ -37,7 +37,14 @@ def givens(x):
 
 
 def solver(
-    factor=householder, invert=False, dtype=float, normal=False, cdf=False, extra_df=0, tail_df=0
+    factor=householder,
+    invert=False,
+    dtype=float,
+    normal=False,
+    cdf=False,
+    extra_df=0,
+    tail_df=0,
+    intercept=None,
 ):
     @np.errstate(all="ignore")
     def answer(request):
@@ -58,10 +65,10 @@ def solver(
             b = linalg.solve_triangular(r, q.T @ (y * root_w), check_finite=False)
             b = half @ q.T @ (y * root_w) if invert else b
         e, df = y - x @ b, n - p + extra_df
-        intercept = int((x[:, 0] == 1).all())
-        sse, sst = w @ e**2, w @ (y - intercept * (w @ y) / w.sum()) ** 2
+        ones = int((x[:, 0] == 1).all() if intercept is None else intercept)
+        sse, sst = w @ e**2, w @ (y - ones * (w @ y) / w.sum()) ** 2
         sigma, r2 = np.sqrt(sse / df), 1 - sse / sst
-        se, f = sigma * np.sqrt(np.diag(inverse)), r2 / (1 - r2) * df / (p - intercept)
+        se, f = sigma * np.sqrt(np.diag(inverse)), r2 / (1 - r2) * df / (p - ones)
         size, t_df = abs(b / se).astype(float), df + tail_df
         t_star = special.stdtrit(t_df, (1 + request["level"]) / 2)
         h = np.einsum("ij,jk,ik->i", a, inverse, a)
@@ -76,13 +83,13 @@ def solver(
             "p_values": 2 * (1 - special.stdtr(t_df, size) if cdf else special.stdtr(t_df, -size)),
             "sigma": sigma,
             "r_squared": r2,
-            "adj_r_squared": 1 - (1 - r2) * (n - intercept) / df,
+            "adj_r_squared": 1 - (1 - r2) * (n - ones) / df,
             "f_statistic": f,
-            "f_p_value": special.fdtrc(p - intercept, t_df, max(f, 0)),
+            "f_p_value": special.fdtrc(p - ones, t_df, max(f, 0)),
             "log_likelihood": log_likelihood,
             "aic": 2 * (p + 1) - 2 * log_likelihood,
             "bic": np.log(n) * (p + 1) - 2 * log_likelihood,
-            "anova_sum_sq": [*(q.T @ (y * root_w))[intercept:] ** 2, sse],
+            "anova_sum_sq": [*(q.T @ (y * root_w))[ones:] ** 2, sse],
             "fitted": x @ b,
             "residuals": e,
             "leverage": h,
@@ -100,3 +107,18 @@ def solver(
         return found
 
     return answer
+
+
+def pivoting(request):
+    """Take the longest columns first, and drop those that LAPACK's usual rule calls dependent."""
+    x, new_x = np.array(request["x"]), np.array(request["new_x"])
+    r, order = linalg.qr(x, mode="r", pivoting=True)
+    kept = order[abs(np.diag(r)) > len(x) * 2.0**-52 * abs(r[0, 0])]
+    intercept = (x[:, 0] == 1).all()
+    found = solver(intercept=intercept)(request | {"x": x[:, kept], "new_x": new_x[:, kept]})
+    del found["anova_sum_sq"]  # it would follow the order of the pivots
+    for key in found:
+        if key.startswith(("coefficient", "std_errors", "t_values", "p_values")):
+            values, found[key] = found[key], np.full(x.shape[1], np.nan)
+            found[key][kept] = values
+    return found

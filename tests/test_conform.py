@@ -6,8 +6,8 @@ import runpy
 
 import numpy as np
 import pytest
-from conform_solvers import backwards, givens, solver
-from helpers import FIVE, ROOT
+from conform_solvers import backwards, givens, pivoting, solver
+from helpers import FIVE, ROOT, fixture
 
 import slr
 from slr.checking.suite import conventions
@@ -43,6 +43,15 @@ def test_householder_passes_every_case_that_it_answers():
 @pytest.mark.parametrize("program", [solver(backwards), solver(givens), solver(invert=True)])
 def test_other_orders_of_rounding_pass(program):
     assert slr.conform(program, [*HARD, "rescaling"]).counts["passed"] == 44
+
+
+def test_pivoting_passes_even_where_it_drops_the_intercept():
+    result = slr.conform(pivoting, [*HARD, "rescaling", "aliasing"])
+    assert result.counts["passed"] == 53, str(result)
+    assert {conventions.OTHER_COLUMN, conventions.NEARLY_ALIASED} <= set(result.conventions)
+    assert not slr.conform(
+        lambda request: pivoting(request) | {"r_squared": 1}, "aliasing-constant"
+    )
 
 
 def test_slr_passes_every_case():
@@ -294,6 +303,16 @@ def test_assert_matches_takes_a_whole_report():
     slr.assert_matches(report, "y ~ x", FIVE, 12, **options)
     with pytest.raises(AssertionError, match="mean_lower"):
         slr.assert_matches(report, "y ~ x", FIVE, **options | {"level": 0.95})
+
+
+@pytest.mark.filterwarnings("ignore::slr.DataWarning")
+def test_assert_matches_copes_with_every_edge_case():
+    for case in fixture("edge-cases.json"):
+        if "order" not in case and "error" not in case["expect"]:
+            problem = {key: case.get(key) for key in ("formula", "data", "weights", "newdata")}
+            slr.assert_matches(case["expect"], digits=6, **problem)
+            with pytest.raises(AssertionError, match="df_residual"):
+                slr.assert_matches(case["expect"] | {"df_residual": -1}, digits=None, **problem)
 
 
 def test_assert_matches_on_zeros_and_undefined_values():

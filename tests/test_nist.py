@@ -60,6 +60,7 @@ def test_the_parameters_give_the_formula(tmp_path):
         ("", "table of data"),
         (FILE + "5\n", "table of data"),
         (FILE.replace("7", "seven"), "table of data"),
+        (FILE.replace("7", "nan"), "missing or infinite"),
         (FILE.replace("B", "b"), "not one of NIST's"),
         (FILE.replace("  4  7\n", ""), "lost or gained rows"),
     ],

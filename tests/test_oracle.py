@@ -161,6 +161,11 @@ def test_a_tiny_slope_is_not_taken_for_zero():
     assert slr.oracle("y ~ x", {"x": [1, 2, 3], "y": y})["coefficients"][1] == 1e-40
 
 
+def test_a_vast_response_of_weight_zero_changes_nothing():
+    data = {"x": [*FIVE["x"], 6], "y": [*FIVE["y"], 1e99]}
+    assert slr.oracle("y ~ x", data, [1, 1, 1, 1, 1, 0]) == slr.oracle("y ~ x", FIVE)
+
+
 def test_a_computed_column_is_aliased_but_a_typed_one_is_not():
     data = {"x": X, "y": Y, "third": [v / 3 for v in X], "near": [0.3000000000001, *X[1:]]}
     assert slr.oracle("y ~ x + third", data)["coefficients"][2] is None

@@ -38,8 +38,8 @@ def rank_rule(design: Design) -> RankRule:
 def without_dust(fit: Fit) -> Fit:
     """True zeros for a slope or residual that is only the rounding of the 60th digit."""
     solution, y, w = fit.solution, fit.design.y, fit.design.weights
-    dust = 1000 * epsilon(y) * abs(y).max()
-    along = dust * to_decimal(len(y) if w is None else w.sum()).sqrt()  # in any one direction
+    along = 1000 * epsilon(y) * length(y if w is None else y * np.sqrt(w))  # in any one direction
+    dust = along / to_decimal(len(y) if w is None else w.sum()).sqrt()  # in any one row
     b = sweep_dust(solution.coefficients, along * length(solution.recipes.T))
     e = sweep_dust(solution.residuals, dust)
     e = read_only(np.where(abs(y - e) <= dust, y, e))  # so that a fitted value can be zero too

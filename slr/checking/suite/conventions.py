@@ -15,7 +15,7 @@ from ...support.arithmetic import Array, like
 from ...support.design import Design
 from ..oracle import CONTEXT, exact_fit, without_dust
 from .case import Case
-from .expectations import LIKELIHOOD, PER_ROW, Target, linear_expectation
+from .expectations import LIKELIHOOD, PER_ROW, Expectation, Target, linear_expectation
 from .tolerances import SMALLEST_P, TAIL_ERROR
 
 OTHER_COLUMN = "drops a different one of the aliased columns"
@@ -59,6 +59,19 @@ def refit_without(fit: Fit, dropped: Array) -> Fit | None:
     return (
         reduced if negligible.all() and np.array_equal(reduced.solution.aliased, dropped) else None
     )
+
+
+def reduced_expectation(case: Case, reduced: Fit) -> Expectation:
+    """What to expect of a fit from `refit_without`, which may have lost even its intercept."""
+    found = linear_expectation(reduced, case.newdata, case.level)
+    if not (reduced.design.formula.intercept and reduced.solution.aliased[0]):
+        return found
+    # R² and F are still about the mean: as before if other columns make up the constant, and
+    # otherwise not defined. The analysis of variance has lost its starting point.
+    usual = case.expected.targets if reduced.rank == case.fit.rank else {}
+    lost = "r_squared", "adj_r_squared", "f_statistic", "f_p_value"
+    targets = {k: v for k, v in found.targets.items() if k not in lost and "anova" not in k}
+    return dataclasses.replace(found, targets=targets | {k: usual[k] for k in lost if k in usual})
 
 
 def alternatives(

@@ -21,7 +21,6 @@ from .expectations import (
     PER_ROW,
     Expectation,
     Target,
-    linear_expectation,
 )
 
 VAST = 1e10
@@ -177,7 +176,7 @@ def model_fitted(verdict: Verdict) -> tuple[Fit, Expectation]:
         verdict.conventions.add(
             conventions.OTHER_COLUMN if same_rank else conventions.NEARLY_ALIASED
         )
-        return chosen, linear_expectation(chosen, case.newdata, case.level)
+        return chosen, conventions.reduced_expectation(case, chosen)
     if fit.solution.aliased.any() and not undefined.any():
         verdict.conventions.add(conventions.SHARED)
     return fit, case.expected

@@ -1,5 +1,6 @@
 """NIST's Statistical Reference Datasets for linear least squares, read from their .dat files."""
 
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ def read_problem(path: Path) -> tuple[str, dict[str, list[float]]]:
     except ValueError:
         raise InputError(f"{path} does not end with a table of data, as NIST's files do.") from None
     require(numbers, f"{path} is not one of NIST's linear least squares problems.")
+    finite = all(math.isfinite(value) for values in data.values() for value in values)
+    require(finite, f"{path} has a missing or infinite value.")
     promised = re.search(r"(\d+) Observations", header)
     require(promised and int(promised[1]) == len(rows), f"{path} has lost or gained rows of data.")
     terms = others or [f"I({first}^{k})" for k in numbers if k > 1]

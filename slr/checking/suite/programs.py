@@ -24,7 +24,7 @@ from .case import Case
 
 PATIENCE = 2.0  # seconds before the input is closed
 PATIENCE_AFTER_NOISE = 0.05  # the same, once the program has printed something else
-MOST_BYTES, MOST_LINES = 8_000_000, 20_000  # of output for one answer
+MOST_BYTES, MOST_LINES = 8_000_000, 5_000  # of output for one answer
 START_UP = 2  # timeouts for the run's first answer, while the program loads or compiles
 SILENT_TIMEOUTS = 5  # a program that has never answered is given up after this many
 
