@@ -47,24 +47,22 @@ class Process:
         # were there no MA terms. Each row follows from the last (Durbin and Levinson): correct the
         # prediction by r times what the same weights, run backwards, miss of the newly added value.
         rows = [[1.0] + [0.0] * self.p]
-        for k, r in enumerate(map(math.tanh, reach), start=1):
+        for k, r in enumerate(map(math.tanh, reach.tolist()), start=1):
             rows.append([a - r * b for a, b in zip(rows[-1], rows[-1][k::-1])] + rows[-1][k + 1 :])
-        self.filters = np.array(rows)  # the last row is 1, −φ₁, …, −φₚ
-        self.ar: Array = -self.filters[-1, 1:]
         # The first p periods have too short a past for the last row, so they use the others, and
         # are predicted worse. Each value we lack multiplies the standard deviation of the miss by
         # 1/√(1 − r²) = cosh(reach). Dividing by that gives every miss the variance 1.
-        self.log_spread = 0.0
-        for k, spread in enumerate(map(math.cosh, reach), start=1):
-            self.filters[:k] /= spread
-            self.log_spread += k * math.log(spread)
+        spreads = [math.prod(map(math.cosh, reach[k:].tolist())) for k in range(self.p + 1)]
+        self.log_spread = sum(map(math.log, spreads))
+        self.filters = np.array([[a / s for a in row] for row, s in zip(rows, spreads)])
+        self.ar: Array = -self.filters[-1, 1:]  # the last row is 1, −φ₁, …, −φₚ
         self.opening = banded.lower_triangle(self.filters, self.p + 2 * self.q)  # as a matrix, A
 
     def remove_ar(self, columns: Array) -> Array:
         """z: each column differenced and filtered. Differencing uses up the first d periods."""
         u, p = np.diff(columns, self.d), self.p
         z = np.convolve(u.ravel(), self.filters[-1])[: u.size].reshape(u.shape)
-        z[:, :p] = u[:, :p] @ self.opening[:p, :p].T
+        z[:, :p] = u[:, :p].dot(self.opening[:p, :p].T)
         return z
 
     def filter_weights(self, n: int) -> Array:
@@ -77,17 +75,18 @@ class Process:
 
     def covariances(self, n: int) -> Array:
         """The band of Ω: entry [t, j] is the covariance of zₜ with zₜ₊ⱼ."""
-        p, q, theta = self.p, self.q, np.array([1.0, *self.ma])
-        band = np.zeros((n, max(p - 1, q) + 1 if q else 1))
+        p, q, theta = self.p, self.q, np.array([1.0, *self.ma.tolist()])
         # Values j periods apart share all but j of their shocks: the covariance is Σθₖθₖ₊ⱼ, θ₀ = 1.
-        band[:, : q + 1] = np.correlate(theta, theta, "full")[q:]
+        band = np.zeros((n, max(p - 1, q) + 1 if q else 1))
+        for j in range(q + 1):
+            band[:, j] = theta[j:].dot(theta[: q + 1 - j])
         if p and q:
             # The first p values of z are special. Build them from independent shocks: A⁻¹ makes a
             # pure AR series, begun q periods early; the MA terms make that u; and A makes u into z.
             pure_ar = banded.invert_triangle(self.opening)
-            u = banded.moving_sums(theta, p + q) @ pure_ar
-            z = self.opening[: p + q, : p + q] @ u
-            band[:p] = banded.diagonals(z @ z.T, p, band.shape[1])
+            u = banded.moving_sums(theta, p + q).dot(pure_ar)
+            z = self.opening[: p + q, : p + q].dot(u)
+            band[:p] = banded.diagonals(z.dot(z.T), p, band.shape[1])
         return band
 
 

@@ -91,10 +91,10 @@ def arima(formula: str, data: Any, order: Any, subset: Any = None) -> ArimaFit:
     to_data_units = unit * ols.recipes[d:, d:]
 
     # THE SEARCH sees only φ and θ. It needs many starts, because there can be many summits.
-    def landscape(point: Array, nearby: View | None) -> View:
+    def landscape(point: Array, nearby: Array | None) -> View:
         trial, problem = Process(point[:p], point[p:], d), columns
-        if nearby:  # to measure a slope, keep the regression as it was
-            problem = columns[-1:] - nearby.estimates[p + q :] @ columns[:-1]
+        if nearby is not None:  # to measure a slope, keep the regression as it was
+            problem = columns[-1:] - nearby[p + q :].dot(columns[:-1])
         found = profile(trial, problem, gaps)
         estimates = np.concatenate([trial.ar, trial.ma, found.coefficients])
         return View(found.log_likelihood, found.residuals / found.sigma, estimates)
@@ -155,6 +155,8 @@ def on_timeline(columns: Array, observed: Array) -> tuple[Array, Array]:
     Straight lines bridge the gaps. No result depends on them, but sensible numbers round less.
     """
     times = np.arange(observed[0], observed[-1] + 1)
+    if len(times) == len(observed):
+        return columns, times[:0]
     gaps = np.flatnonzero(~np.isin(times, observed))
     return np.array([np.interp(times, observed, column) for column in columns]), gaps
 

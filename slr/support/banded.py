@@ -33,8 +33,14 @@ def cholesky(band: Array) -> Array:
 
 
 def solve_triangle(band: Array, columns: Array) -> Array:
-    """L⁻¹ times each of the columns, which may be overwritten."""
-    return lapack().dtbtrs(band.T, columns.T, uplo="L", overwrite_b=1)[0].T  # type: ignore[no-any-return]
+    """L⁻¹ times each of the columns, which are overwritten."""
+    # LAPACK runs twice as fast if it can read L by rows, and has no diagonal to divide by.
+    (n, width), scale = band.shape, 1 / band[:, 0]
+    rows = np.zeros((n, width))
+    for j in range(1, width):
+        np.multiply(band[:-j, j], scale[j:], out=rows[j:, -1 - j])
+    columns *= scale
+    return lapack().dtbtrs(rows.T, columns.T, "U", "T", "U", 1)[0].T  # type: ignore[no-any-return]
 
 
 def invert_triangle(matrix: Array) -> Array:

@@ -63,8 +63,8 @@ def require_enough(observed: int, periods: int, order: tuple[int, int, int], col
     needed = p + d + q + columns + 1
     require(
         observed >= needed,
-        f"Too few rows: the order {order} with {columns} regression "
-        f"coefficient{'s' * (columns != 1)} needs {needed} complete rows, but there are {observed}.",
+        f"Too few rows: the order {order} with {columns} regression coefficient"
+        f"{'s' * (columns != 1)} needs {needed} complete rows, but there are {observed}.",
     )
     width = (max(p + d, q) + 1) * (12 if observed < periods else 2) + 4 * (columns + 1)
     limits.require_within(periods * width, limits.CELLS, "cells for a series of this order")

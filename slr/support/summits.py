@@ -1,10 +1,11 @@
 """Climbing to the highest point of the ARMA likelihood, and measuring its shape there.
 
-A *landscape* takes a point (see scouts.py) and gives the `View` from it. Given a nearby view as
-well, it keeps that view's regression coefficients instead of fitting them again. They were at their
-best, where small changes to them cost nothing, so the slope of the height comes out the same.
+A *landscape* takes a point (see scouts.py) and gives the `View` from it. Given the estimates from
+nearby as well, it keeps their regression coefficients instead of fitting them again. They were at
+their best, where small changes to them cost nothing, so the slope of the height comes out the same.
 """
 
+import contextlib
 import itertools
 import math
 from collections.abc import Callable
@@ -17,12 +18,17 @@ from .arithmetic import Array
 from .errors import warn
 from .progress import progress
 
-FARTHEST = 16.0  # reach: beyond it, float64 can hardly tell a partial autocorrelation from 1
+EDGE = 14.0  # reach: beyond it, a partial autocorrelation is 1 to twelve digits
+FARTHEST = 25.0  # reach: beyond it the ground is made to fall away, which turns a climb back
 PIT = -1e30  # the height where the arithmetic breaks down
-MOST_CLIMBS = 8  # from the scouts' points
+MOST_CLIMBS = 10  # from the scouts' points
 LONG = 500  # periods, from which Whittle's approximation can be trusted
 MARGIN = 4.0  # if it is, a start this far below the record is not climbed from
-LEGS, STEPS = 8, 30  # a climb takes fresh bearings after this many steps, this many times
+LEGS = 20  # times that a climb may take fresh bearings
+STEPS, TETHER = (
+    30,
+    2.0,
+)  # a leg takes this many steps, and goes this far in reach or θ along an axis
 
 # Distances are along the axes of `bearings`, and so roughly in standard errors.
 BESIDE = 0.2  # this near the end of an earlier climb, a climb would only repeat it
@@ -37,7 +43,7 @@ class View(NamedTuple):
     estimates: Array  # φ, θ and the regression coefficients
 
 
-Landscape: TypeAlias = Callable[[Array, View | None], View]
+Landscape: TypeAlias = Callable[[Array, Array | None], View]
 
 
 class Terrain:
@@ -45,26 +51,23 @@ class Terrain:
 
     def __init__(self, landscape: Landscape, p: int, q: int) -> None:
         self.landscape, self.p, self.q = landscape, p, q
-        self.limits = np.array([FARTHEST] * p + [math.inf] * q)
         self.visited = np.zeros((0, p + q))  # where climbs have ended
         self.record, self.best = -math.inf, np.zeros(p + q)
-        origin = landscape(self.best, None)
-        self.pit = View(PIT, 0 * origin.residuals, 0 * origin.estimates)
-
-    def confine(self, point: Array) -> Array:
-        return np.minimum(np.maximum(point, -self.limits), self.limits)
 
     def tidy(self, point: Array) -> Array:
         """Of the MA coefficients that give the same likelihood, those that are invertible."""
-        ma = scouts.inside(np.array([1, *point[self.p :]]))[1:]
-        return self.confine(np.concatenate([point[: self.p], ma]))
+        ma = scouts.with_roots(scouts.roots_of(point[self.p :]))[1:]
+        return np.concatenate([point[: self.p].clip(-FARTHEST, FARTHEST), ma])
 
-    def look(self, point: Array, nearby: View | None = None) -> View:
-        try:
-            view = self.landscape(self.confine(point), nearby)
-        except np.linalg.LinAlgError:
-            return self.pit
-        return view if math.isfinite(view.height) else self.pit
+    def look(self, point: Array, nearby: Array | None = None) -> View:
+        """The view from any point at all."""
+        if (excess := max(map(abs, point[: self.p].tolist()), default=0) - FARTHEST) > 0:
+            view = self.look(self.tidy(point), nearby)
+            return view._replace(height=view.height - excess)
+        with contextlib.suppress(np.linalg.LinAlgError):
+            if math.isfinite((view := self.landscape(point, nearby)).height):
+                return view
+        return self.landscape(np.zeros(len(point)), nearby)._replace(height=PIT)
 
     def bearings(self, point: Array) -> tuple[View, Array, Array]:
         """The view, axes along which the summit is roughly round, and the slope along each.
@@ -75,80 +78,89 @@ class Terrain:
         here, h = self.look(point), 1e-7
         gradient, slopes = np.zeros(len(point)), np.zeros((len(point), len(here.residuals)))
         for i, step in enumerate(h * np.eye(len(point))):
-            there = self.look(point + step, here)
+            there = self.look(point + step, here.estimates)
             gradient[i] = (there.height - here.height) / h
             slopes[i] = (there.residuals - here.residuals) / h
         curvatures, directions = np.linalg.eigh(slopes @ slopes.T)
         axes = (directions / np.sqrt(1 + abs(curvatures))).T
         return here, axes, axes @ gradient
 
-    def leg(self, start: Array, hope: float) -> tuple[float, Array, bool]:
-        """Climb by BFGS along one set of axes. Return the height, the end, and whether to go on."""
+    def leg(self, start: Array, hope: float, level: float) -> tuple[float, Array, bool]:
+        """Climb along one set of axes, until the slope is below `level`.
+
+        Return the height, the end, and whether to go on with fresh axes.
+        """
         from scipy.optimize import minimize
 
         first, axes, gradient = self.bearings(start)
         known = (self.visited - start) @ np.linalg.inv(axes)
-        pointless, h = False, 1e-5
+        height, top, pointless, h = first.height, start, False, 1e-5
 
         def depth(moves: Array) -> tuple[float, Array]:
-            nonlocal gradient
+            nonlocal gradient, height, top
             here = first
             if moves.any():
                 here = self.look(point := start + moves @ axes)
-                around = np.array([self.look(point + h * axis, here).height for axis in axes])
-                gradient = (around - here.height) / h
-            return -here.height, -gradient
+                around = [self.look(x, here.estimates).height for x in point + h * axes]
+                gradient = (np.array(around) - here.height) / h
+                if here.height > height:
+                    height, top = here.height, point
+            return first.height - here.height, -gradient
 
-        def review(intermediate_result: Any) -> None:
+        def review(moves: Array) -> None:
             nonlocal pointless
-            shortfall = self.record + intermediate_result.fun
-            beside = (abs(known - intermediate_result.x).max(axis=1) < BESIDE).any()
-            if pointless := shortfall > 0 and (beside or shortfall > hope * math.hypot(*gradient)):
+            shortfall, beside = self.record - height, (abs(known - moves) < BESIDE).all(axis=1)
+            hopeless = shortfall > hope * math.hypot(*gradient)
+            if pointless := shortfall > 0 and (hopeless or bool(beside.any())):
                 raise StopIteration
 
-        options: Any = {"gtol": 2e-4, "maxiter": STEPS + len(start)}
-        end = minimize(depth, 0 * start, jac=True, method="BFGS", callback=review, options=options)
-        # After many steps, or a stumble, the axes no longer suit the ground.
-        unfinished = not pointless and (end.nit > 10 or not end.success)
-        return -end.fun, self.tidy(start + end.x @ axes), unfinished
+        room = TETHER / np.linalg.norm(axes, axis=1)
+        options: Any = {"gtol": level, "ftol": 1e-11, "maxiter": STEPS + len(start), "maxls": 12}
+        end = minimize(
+            depth, 0 * start, jac=True, method="L-BFGS-B", bounds=list(zip(-room, room)),
+            callback=review, options=options,
+        )  # fmt: skip
+        # After many steps, a long way or a stumble, the axes no longer suit the ground.
+        unfinished = end.nit > 10 or (abs(end.x) > room / 2).any() or not end.success
+        return height, self.tidy(top), bool(unfinished and not pointless)
 
     def climb(self, point: Array, hope: float = HOPE) -> None:
         """Visit the summit above a point."""
         height = -math.inf
-        for _ in range(LEGS):
+        for count in range(LEGS):
             before = height
-            height, point, unfinished = self.leg(point, hope)
+            height, point, unfinished = self.leg(point, hope, level=1e-4 if count else 2e-3)
             if not unfinished or height < before + 1e-5:
                 break
         self.visited = np.vstack([self.visited, point])
         if height > self.record + 1e-6:  # of equal summits, rounding must not choose
             self.record, self.best = height, point
 
-    def ranked(self, points: list[Array]) -> list[tuple[float, Array]]:
-        return sorted(((self.look(x).height, x) for x in points), key=lambda pair: -pair[0])
+    def dips(self, start: Array, height: float) -> bool:
+        """Whether the way to the record sags. If not, the start is on the record's own hill."""
+        return self.look((start + self.best) / 2).height < (height + self.record) / 2
+
+    def challenge(self, groups: list[list[Array]], trusted: bool) -> None:
+        """Climb from the highest start of each group, unless it can be trusted to lead nowhere."""
+        with progress("Trying other starts", len(groups)) as advance:
+            for group in groups:
+                height, start = max(((self.look(x).height, x) for x in group), key=lambda s: s[0])
+                if not trusted:
+                    self.climb(start)
+                elif height > self.record - MARGIN and self.dips(start, height):
+                    self.climb(start, TRUSTING_HOPE)
+                advance(1)
 
     def search(self, series: Array, complete: bool) -> None:
         """Climb from the scouts' points, and then from the neighbours of the best summit."""
-        found = self.ranked(scouts.explore(series, self.p, self.q)[: 2 * MOST_CLIMBS])
-        (promise, start), *rivals = found[:MOST_CLIMBS]
-        self.climb(start)
-        trusted = complete and len(series) >= LONG and self.record - promise < MARGIN / 4
-
-        def challenge(starts: list[tuple[float, Array]], label: str) -> None:
-            with progress(label, len(starts)) as advance:
-                for height, start in starts:
-                    if not trusted:
-                        self.climb(start)
-                    elif height > self.record - MARGIN:
-                        # With no valley halfway to the record, a start is on the record's own hill.
-                        halfway = self.look((start + self.best) / 2).height
-                        if halfway < (height + self.record) / 2:
-                            self.climb(start, TRUSTING_HOPE)
-                    advance(1)
-
-        challenge(rivals, "Trying other starts")
-        groups = scouts.neighbours(self.best, self.p, len(series))
-        challenge([self.ranked(group)[0] for group in groups], "Trying the boundary")
+        (_, leader), *rivals = scouts.explore(series, self.p, self.q)[:MOST_CLIMBS]
+        self.climb(leader)
+        close = self.record - self.look(leader).height < MARGIN / 4
+        trusted = complete and len(series) >= LONG and close
+        hopeful = [[point] for behind, point in rivals if behind < 5 * MARGIN or not trusted]
+        if self.q or not complete:  # without MA terms the scouts all have one summit to find
+            self.challenge(hopeful, trusted)
+        self.challenge(scouts.neighbours(self.best, self.p, len(series)), trusted)
 
 
 class Summit(NamedTuple):
@@ -165,15 +177,17 @@ def derivatives(terrain: Terrain, point: Array, here: View, axes: Array) -> tupl
     """By central differences: the height's gradient and curvature, and the estimates' slopes."""
     h, k = 1e-3, len(axes)
     gradient, curvature, slopes = np.zeros(k), np.zeros((k, k)), np.zeros((k, len(here.estimates)))
-    for i, j in [*zip(range(k), range(k)), *itertools.combinations(range(k), 2)]:
-        step = h * (axes[i] if i == j else axes[i] + axes[j])
-        ahead, behind = terrain.look(point + step), terrain.look(point - step)
-        bend = (2 * here.height - ahead.height - behind.height) / h**2
-        if i == j:
-            gradient[i], curvature[i, i] = (ahead.height - behind.height) / (2 * h), bend
-            slopes[i] = (ahead.estimates - behind.estimates) / (2 * h)
-        else:
-            curvature[i, j] = curvature[j, i] = (bend - curvature[i, i] - curvature[j, j]) / 2
+    for i, axis in enumerate(axes):
+        ahead, behind = terrain.look(point + h * axis), terrain.look(point - h * axis)
+        gradient[i] = (ahead.height - behind.height) / (2 * h)
+        slopes[i] = (ahead.estimates - behind.estimates) / (2 * h)
+        curvature[i, i] = (2 * here.height - ahead.height - behind.height) / h**2
+    for i, j in itertools.combinations(range(k), 2):
+        step, drift = h * (axes[i] + axes[j]), h * (slopes[i] + slopes[j])
+        ahead = terrain.look(point + step, here.estimates + drift)
+        behind = terrain.look(point - step, here.estimates - drift)
+        both = (2 * here.height - ahead.height - behind.height) / h**2
+        curvature[i, j] = curvature[j, i] = (both - curvature[i, i] - curvature[j, j]) / 2
     return gradient, curvature, slopes
 
 
@@ -181,8 +195,9 @@ def survey(terrain: Terrain, point: Array) -> Summit:
     """Measure the ground around the end of a climb, and use that for one last Newton step."""
     here, axes, _ = terrain.bearings(point)
     gradient, curvature, slopes = derivatives(terrain, point, here, axes)
-    if (abs(curvature) > -PIT).any():
-        return Summit(point, np.zeros(0), slopes[:0], flat=True, converged=False)
+    beyond_measure = (abs(point[: terrain.p]) > EDGE).any()
+    if beyond_measure or (abs(curvature) > -PIT).any():
+        return Summit(point, np.zeros(0), slopes[:0], flat=True, converged=bool(beyond_measure))
     curvatures, directions = np.linalg.eigh(curvature)
     curved, rise = curvatures > FLAT, gradient @ directions
     step = rise[curved] / curvatures[curved]
@@ -208,7 +223,7 @@ def verdict(summit: Summit, p: int, n: int) -> tuple[bool, bool, tuple[str, ...]
     # At the AR boundary the likelihood levels off only as a partial autocorrelation tends to ±1.
     ar_edge = summit.flat and bool((abs(summit.point[:p]) > 4).any())
     # n periods can resolve distances from the unit circle of about 1/n.
-    ma_edge = bool((abs(scouts.roots_of(np.array([1, *summit.point[p:]]))) > 1 - 0.02 / n).any())
+    ma_edge = any(abs(root) > 1 - 0.02 / n for root in scouts.roots_of(summit.point[p:]))
     notes = {
         arima_printing.NOT_CONVERGED: not summit.converged,
         arima_printing.AR_BOUNDARY: ar_edge,

@@ -1,0 +1,79 @@
+# Writes R's answers for the ARIMA tests. From the repository's root:
+#     Rscript scripts/make_arima_fixtures.R
+library(jsonlite)
+
+save_cases <- function(cases, name) {
+  lines <- vapply(cases, toJSON, "", auto_unbox = TRUE, digits = NA, na = "null")
+  writeLines(c("[", paste(lines, collapse = ",\n"), "]"), file.path("fixtures", name))
+}
+
+# Real series. The trend is centred and the tolerance tight, so that R's numbers can be trusted.
+# R gives the first d values a variance of kappa, where the exact likelihood has infinity.
+real_case <- function(name, order, trend = FALSE, mean = TRUE, gaps = integer(0)) {
+  data <- read.csv(file.path("fixtures", "data", paste0(name, ".csv")))
+  y <- replace(data$value, gaps + 1, NA)
+  t <- (seq_len(length(y) + 5) - 50) / 10
+  x <- if (trend) cbind(t = t[seq_along(y)])
+  fit_from <- function(init) arima(
+    y, order, xreg = x, include.mean = mean, method = "ML", kappa = 1e9, SSinit = "Rossignol2011",
+    init = init, transform.pars = is.null(init), optim.control = list(reltol = 1e-14, maxit = 2000)
+  )
+  # The second fit takes its Hessian in the coefficients themselves, which is good to more digits.
+  fit <- fit_from(coef(fit_from(NULL)))
+  fit$call$xreg <- x
+  ahead <- predict(fit, n.ahead = 5, newxreg = if (trend) tail(t, 5))
+  printed <- capture.output(print(fit))
+  list(
+    data = name, order = order, gaps = I(gaps),
+    formula = paste("value ~", as.integer(mean), if (trend) "+ t" else ""),
+    terms = I(names(coef(fit))), coefficients = I(unname(coef(fit))),
+    std_errors = I(unname(sqrt(diag(vcov(fit))))), sigma = sqrt(fit$sigma2), n = nobs(fit),
+    log_likelihood = fit$loglik, aic = AIC(fit), bic = BIC(fit),
+    residuals = signif(c(residuals(fit)), 8), predicted = c(ahead$pred), se_fit = c(ahead$se),
+    printed = paste(printed[-seq_len(grep("^Coefficients", printed) - 1)], collapse = "\n")
+  )
+}
+
+save_cases(list(
+  real_case("lh", c(1, 0, 0)),
+  real_case("lh", c(3, 0, 0)),
+  real_case("lh", c(1, 0, 1)),
+  real_case("lh", c(0, 0, 2)),
+  real_case("lh", c(1, 0, 0), mean = FALSE),
+  real_case("LakeHuron", c(2, 0, 0), trend = TRUE),
+  real_case("LakeHuron", c(1, 0, 1), trend = TRUE, gaps = c(0, 1, 40:49, 96, 97)),
+  real_case("LakeHuron", c(2, 2, 0), gaps = c(1, 2, 4, 50, 97)),
+  real_case("Nile", c(0, 1, 1)),
+  real_case("Nile", c(1, 1, 1), trend = TRUE, gaps = c(0, 2, 30:33, 99)),
+  real_case("presidents", c(1, 0, 0)),
+  real_case("presidents", c(3, 0, 0)),
+  real_case("presidents", c(0, 1, 1))
+), "arima.json")
+
+# Simulated series, many of them short or fitted with more terms than made them. R's search stops
+# where it may, so what is kept is the higher of its two methods' likelihoods, and where that was.
+from_partials <- function(r) Reduce(function(phi, k) c(phi - k * rev(phi), k), r, numeric(0))
+
+simulated_case <- function(i) {
+  orders <- list(c(1, 0), c(0, 1), c(1, 1), c(2, 0), c(0, 2), c(1, 1), c(2, 1), c(1, 2), c(2, 2),
+                 c(1, 0), c(0, 1), c(1, 1), c(3, 0))
+  terms <- orders[[i %% length(orders) + 1]]
+  d <- as.integer(i %% 5 == 0)
+  n <- sample(c(30, 50, 80, 120), 1)
+  truth <- lapply(pmax(terms - rbinom(1, 1, 0.3), 0), function(k) from_partials(runif(k, -0.95, 0.95)))
+  u <- c(arima.sim(list(ar = truth[[1]], ma = -truth[[2]]), n))
+  x <- if (i %% 2 == 0) round(rnorm(n), 1)
+  y <- round((if (d) cumsum(u) else u) + (if (is.null(x)) 0 else 2 * x), 2)
+  if (i %% 7 == 0) y[sample(n, n %/% 6)] <- NA
+  order <- c(terms[1], d, terms[2])
+  fits <- lapply(c("CSS-ML", "ML"), function(method) tryCatch(
+    suppressWarnings(arima(y, order, xreg = x, method = method, kappa = 1e9)),
+    error = function(e) list(loglik = -Inf)
+  ))
+  fit <- fits[[which.max(sapply(fits, `[[`, "loglik"))]]
+  list(order = order, data = c(list(y = y), if (!is.null(x)) list(x = x)),
+       coefficients = I(unname(fit$coef)), log_likelihood = fit$loglik)
+}
+
+set.seed(1979)
+save_cases(lapply(1:200, simulated_case), "arima-simulated.json")
