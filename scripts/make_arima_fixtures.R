@@ -14,12 +14,13 @@ real_case <- function(name, order, trend = FALSE, mean = TRUE, gaps = integer(0)
   y <- replace(data$value, gaps + 1, NA)
   t <- (seq_len(length(y) + 5) - 50) / 10
   x <- if (trend) cbind(t = t[seq_along(y)])
-  fit_from <- function(init) arima(
-    y, order, xreg = x, include.mean = mean, method = "ML", kappa = 1e9, SSinit = "Rossignol2011",
-    init = init, transform.pars = is.null(init), optim.control = list(reltol = 1e-14, maxit = 2000)
-  )
-  # The second fit takes its Hessian in the coefficients themselves, which is good to more digits.
-  fit <- fit_from(coef(fit_from(NULL)))
+  fit_with <- function(...) arima(y, order, xreg = x, include.mean = mean, method = "ML",
+                                  kappa = 1e9, SSinit = "Rossignol2011", ...)
+  fit <- fit_with(optim.control = list(reltol = 1e-14, maxit = 2000))
+  # arima() takes its Hessian in transformed coefficients, which costs the fourth digit.
+  depth <- function(b) -fit_with(fixed = b, transform.pars = FALSE)$loglik
+  steps <- sqrt(diag(vcov(fit))) * if (order[2] > 0) 0.03 else 0.002  # above kappa's rounding
+  fit$var.coef <- solve(optimHess(coef(fit), depth, control = list(ndeps = steps)))
   fit$call$xreg <- x
   ahead <- predict(fit, n.ahead = 5, newxreg = if (trend) tail(t, 5))
   printed <- capture.output(print(fit))
@@ -70,6 +71,12 @@ simulated_case <- function(i) {
     suppressWarnings(arima(y, order, xreg = x, method = method, kappa = 1e9)),
     error = function(e) list(loglik = -Inf)
   ))
+  # R leaves out of its likelihood any value whose prediction variance is over 1e4 times sigma^2,
+  # which is meant for differencing but also happens near a unit root. Such a fit is no yardstick.
+  whole <- function(fit) is.finite(fit$loglik) &&
+    abs(makeARIMA(fit$model$phi, fit$model$theta, numeric(0))$Pn[1, 1]) < 1e4
+  fits <- Filter(whole, fits)
+  if (!length(fits)) return(simulated_case(i))
   fit <- fits[[which.max(sapply(fits, `[[`, "loglik"))]]
   list(order = order, data = c(list(y = y), if (!is.null(x)) list(x = x)),
        coefficients = I(unname(fit$coef)), log_likelihood = fit$loglik)
@@ -77,3 +84,14 @@ simulated_case <- function(i) {
 
 set.seed(1979)
 save_cases(lapply(1:200, simulated_case), "arima-simulated.json")
+
+# A short series whose highest summit is a narrow bump in the spectrum, which R happens upon.
+y <- c(-0.26, -1.76, 4.28, 4.89, 0.99, -0.12, -0.6, -1.86, 3.02, 0.04, 2.91, 0.23, 0.16, -0.49,
+       0.24, 0.84, 0.84, -2.98, -3.18, 2.19, -1.62, -3.99, 3.59, 0.8, -3.13, 3.72, 3.36,
+       2.94, 3.06, -1.37, 0.63, -0.32, 2.28, 0.38, -0.07, -0.48, 1.09, -1.74, -1.5, -2.45)
+x <- c(-0.3, -0.9, 2.2, 2, 0.7, 0.6, 0.7, -1.6, 0.5, -0.2, 1.4, -0.1, 0.1, -0.9, 0.6, 0.5, 0.7,
+       -1.2, -1.1, 1.1, -0.4, -1.9, 0.9, 0.2, -2.1, 1.7, 1.3, 1, 0.7, -0.1, 0.1, -0.9,
+       0.9, 0.7, 0.6, -0.2, 0.2, -1.2, -0.7, -0.4)
+fits <- lapply(c("CSS-ML", "ML"), function(m) suppressWarnings(arima(y, c(2, 0, 2), xreg = x, method = m)))
+save_cases(list(list(order = c(2, 0, 2), data = list(y = y, x = x),
+                     log_likelihood = max(sapply(fits, `[[`, "loglik")))), "arima-bump.json")

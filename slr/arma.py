@@ -52,7 +52,8 @@ class Process:
         # The first p periods have too short a past for the last row, so they use the others, and
         # are predicted worse. Each value we lack multiplies the standard deviation of the miss by
         # 1/√(1 − r²) = cosh(reach). Dividing by that gives every miss the variance 1.
-        spreads = [math.prod(map(math.cosh, reach[k:].tolist())) for k in range(self.p + 1)]
+        factors = [math.cosh(x) for x in reach.tolist()]
+        spreads = [math.prod(factors[k:]) for k in range(self.p + 1)]
         self.log_spread = sum(map(math.log, spreads))
         self.filters = np.array([[a / s for a in row] for row, s in zip(rows, spreads)])
         self.ar: Array = -self.filters[-1, 1:]  # the last row is 1, −φ₁, …, −φₚ
@@ -84,7 +85,7 @@ class Process:
             # The first p values of z are special. Build them from independent shocks: A⁻¹ makes a
             # pure AR series, begun q periods early; the MA terms make that u; and A makes u into z.
             pure_ar = banded.invert_triangle(self.opening)
-            u = banded.moving_sums(theta, p + q).dot(pure_ar)
+            u = banded.lower_triangle(theta[None], p + 2 * q)[q:].dot(pure_ar)
             z = self.opening[: p + q, : p + q].dot(u)
             band[:p] = banded.diagonals(z.dot(z.T), p, band.shape[1])
         return band
@@ -148,11 +149,11 @@ def profile(process: Process, columns: Array, gaps: Array) -> Profile:
     white, log_shrinkage = whiten(process, columns, gaps)
     x, y = white[:-1], white[-1]
     b = normal_equations(x.T, y) if len(x) else np.zeros(0)
-    e = y - b @ x if len(x) else y
+    e = y - b.dot(x) if len(x) else y
     # As for `lm`, the best σ² is SSE/n. But that gives the density of the *whitened* data. The
     # same probability was spread over a larger volume before, so the data's own density is lower.
     n = len(y) - len(gaps)
-    variance = e @ e / n
+    variance = float(e.dot(e)) / n
     log_density = -n / 2 * (np.log(2 * math.pi * variance) + 1)
     return Profile(float(log_density - log_shrinkage), b, math.sqrt(variance), e, white)
 

@@ -92,11 +92,13 @@ def arima(formula: str, data: Any, order: Any, subset: Any = None) -> ArimaFit:
 
     # THE SEARCH sees only φ and θ. It needs many starts, because there can be many summits.
     def landscape(point: Array, nearby: Array | None) -> View:
-        trial, problem = Process(point[:p], point[p:], d), columns
-        if nearby is not None:  # to measure a slope, keep the regression as it was
-            problem = columns[-1:] - nearby[p + q :].dot(columns[:-1])
-        found = profile(trial, problem, gaps)
-        estimates = np.concatenate([trial.ar, trial.ma, found.coefficients])
+        trial = Process(point[:p], point[p:], d)
+        if nearby is None:
+            found = profile(trial, columns, gaps)
+            estimates = np.concatenate([trial.ar, trial.ma, found.coefficients])
+        else:  # to measure a slope, keep the regression as it was
+            errors = columns[-1:] - nearby[p + q :].dot(columns[:-1])
+            found, estimates = profile(trial, errors, gaps), nearby
         return View(found.log_likelihood, found.residuals / found.sigma, estimates)
 
     summit = summits.find(landscape, np.diff(columns[-1], d), p, q, complete=not len(gaps))

@@ -97,6 +97,12 @@ def test_never_below_r_on_simulated_series(part):
         assert (abs(np.roots([1, *fit.ma])) < 1 + 1e-6).all()
 
 
+def test_a_narrow_bump_in_a_short_series_is_found():
+    case = fixture("arima-bump.json")[0]
+    fit = slr.arima("y ~ x", case["data"], case["order"])
+    assert fit.log_likelihood > case["log_likelihood"] - 1e-3
+
+
 def test_climate_model_in_raw_calendar_years():
     data = slr.read_csv(reference_file("course/climate_1950_2023.csv"))
     data["ONI_code"] = slr.factor(data["ONI_code"], levels=["La Niña", "Neutral", "El Niño"])
@@ -243,6 +249,13 @@ def test_overdifferencing_ends_on_the_boundary_and_says_so():
     assert fit.converged and fit.on_boundary and "boundary of invertibility" in str(fit)
 
 
+def test_standard_errors_hold_along_the_ma_boundary_of_a_long_series():
+    u = lfilter([1], [1, -0.5], np.random.default_rng(0).normal(size=3000))
+    fit, level = (slr.arima("u ~ 1", {"u": u}, (1, k, k)) for k in (1, 0))
+    assert fit.on_boundary and fit.converged
+    assert_close(errors_of(fit)[0], errors_of(level)[0], rtol=5e-3)
+
+
 def test_a_perfect_wave_ends_on_the_ar_boundary():
     fit = slr.arima("y ~ 1", {"y": np.sin(0.3 * DATA["t"])}, (2, 0, 0))
     assert_close(fit.ar, [2 * math.cos(0.3), -1])
@@ -270,6 +283,7 @@ def test_a_missing_standard_error_does_not_spoil_the_others():
 
 def test_a_search_cut_short_says_so(monkeypatch):
     monkeypatch.setattr(summits.Terrain, "search", lambda *_: None)
+    monkeypatch.setattr(summits, "LEGS", 1)
     with pytest.warns(slr.DataWarning, match="did not converge"):
         fit = slr.arima("y ~ x", DATA, (1, 0, 1))
     assert not fit.converged and "did not converge" in str(fit)

@@ -34,6 +34,8 @@ def cholesky(band: Array) -> Array:
 
 def solve_triangle(band: Array, columns: Array) -> Array:
     """L⁻¹ times each of the columns, which are overwritten."""
+    if len(columns) == 1:
+        return lapack().dtbtrs(band.T, columns.T, "L", "N", "N", 1)[0].T  # type: ignore[no-any-return]
     # LAPACK runs twice as fast if it can read L by rows, and has no diagonal to divide by.
     (n, width), scale = band.shape, 1 / band[:, 0]
     rows = np.zeros((n, width))
@@ -56,24 +58,16 @@ def lower_triangle(filters: Array, size: int) -> Array:
            [3., 2., 0.],
            [0., 3., 2.]])
     """
-    matrix, last = np.zeros((size, size)), len(filters) - 1
-    for t in range(size):
-        k = min(t, last)
-        matrix[t, t - k : t + 1] = filters[k, k::-1]
-    return matrix
+    places, inside = triangle_layout(*filters.shape, size)
+    return filters.take(places) * inside  # type: ignore[no-any-return]
 
 
-def moving_sums(weights: Array, count: int) -> Array:
-    """The matrix that takes `count` weighted sums, with weights[j] on the value j periods back.
-
-    >>> moving_sums(np.array([1, 5]), 2)
-    array([[5., 1., 0.],
-           [0., 5., 1.]])
-    """
-    matrix = np.zeros((count, count + len(weights) - 1))
-    for t in range(count):
-        matrix[t, t : t + len(weights)] = weights[::-1]
-    return matrix
+@functools.lru_cache(maxsize=16)
+def triangle_layout(count: int, width: int, size: int) -> tuple[Array, Array]:
+    """Where each entry of that matrix stands among the filters, and 1 where it has an entry."""
+    t, s = np.indices((size, size))
+    inside = (s <= t) & (t - s < width)
+    return (np.minimum(t, count - 1) * width + t - s) * inside, inside.astype(float)
 
 
 def diagonals(matrix: Array, count: int, width: int) -> Array:

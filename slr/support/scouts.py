@@ -143,7 +143,7 @@ def explore(series: Array, p: int, q: int) -> list[tuple[float, Array]]:
         return n / 2 * (np.log(variance) + level), spectrum - level[:, None], system
 
     # Fisher's scoring, with Marquardt's caution: a scout that fails to gain shortens its stride.
-    # It rests once it gains too little to matter, or to catch up with the leader.
+    # It rests once it gains too little to matter, or to come within 5 of the leader.
     c = starts(p, q)
     misfit, spectrum, system = survey(c)
     caution, active, identity = np.full(len(c), 0.1), np.arange(len(c)), np.eye(size)
@@ -169,24 +169,56 @@ def explore(series: Array, p: int, q: int) -> list[tuple[float, Array]]:
     return list(zip(misfit[distinct] - misfit.min(), points))
 
 
+def roots_at(point: Array, p: int) -> tuple[Roots, Roots]:
+    return roots_of(from_partials(np.tanh(point[None, :p]))[0, 1:]), roots_of(point[p:])
+
+
+def drop_nearest(ar: Roots, ma: Roots) -> None:
+    """Remove the AR root and the MA root that come nearest to cancelling."""
+    old_ar, old_ma = min(itertools.product(ar, ma), key=lambda pair: abs(pair[0] - pair[1]))
+    ar.remove(old_ar)
+    ma.remove(old_ma)
+
+
+def sweep(point: Array, p: int, n: int) -> list[list[Array]]:
+    """Groups of starts with a narrow dip or bump at each frequency, for when scouts see poorly."""
+    ar, ma = roots_at(point, p)
+    if min(len(ar), len(ma)) < 2:
+        return []
+    drop_nearest(ar, ma)
+    drop_nearest(ar, ma)
+    count = min(n, 64)
+
+    def pair(width: float, angle: float) -> Roots:
+        return [cmath.rect(count / (count + width), side) for side in (angle, -angle)]
+
+    halves = np.array_split(np.pi * (np.arange(count) + 0.5) / count, 2)
+    return [
+        [as_point(ar + pair(ar_width, a), ma + pair(ma_width, a), n) for a in angles]
+        for (ar_width, ma_width), angles in itertools.product([(5, 0), (0.5, 3)], halves)
+    ]
+
+
 def neighbours(point: Array, p: int, n: int) -> list[list[Array]]:
     """Starts for summits that Whittle's approximation misses. Try the best of each group.
 
     The exact likelihood draws MA roots to the unit circle, alone or with an AR root close by. It
     does so most at 1, where fitting a mean or a trend has emptied the slowest waves of their power.
     """
-    ar, ma = roots_of(from_partials(np.tanh(point[None, :p]))[0, 1:]), roots_of(point[p:])
+    ar, ma = roots_at(point, p)
     groups = [[np.full(len(point), 0.01)]]
     for root in ma:
-        if root.imag >= 0:
-            pair = root, root.conjugate()
-            moved = [cmath.rect(1, cmath.phase(z)) if z in pair else z for z in ma]
-            groups.append([as_point(ar, moved, n)])
+        others, angle = ma.copy(), cmath.phase(root)
+        others.remove(root)
+        if root.imag == 0:
+            groups.append([as_point(ar, [*others, math.cos(angle)], n)])
+        elif root.imag > 0:  # along the circle, summits lie about 2π/n apart
+            others.remove(root.conjugate())
+            for turns in [0], range(1, 7), range(-6, 0):
+                ends = [cmath.rect(1, angle + k * 2 / n) for k in turns]
+                groups.append([as_point(ar, [*others, z, z.conjugate()], n) for z in ends])
     if ar and ma:
-        # Give up the two roots that come nearest to cancelling, for a new pair at 1 or at −1.
-        old_ar, old_ma = min(itertools.product(ar, ma), key=lambda pair: abs(pair[0] - pair[1]))
-        ar.remove(old_ar)
-        ma.remove(old_ma)
+        drop_nearest(ar, ma)  # to make room for a new pair at 1 or at −1
         dips, bumps = [(n / (n + 6), 1.0), (n / (n + 24), 1.0)], [(n / (n + 1), n / (n + 6))]
         for sign, sizes in itertools.product((1, -1), (dips, bumps)):
             groups.append([as_point([*ar, sign * a], [*ma, sign * m], n) for a, m in sizes])

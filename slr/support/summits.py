@@ -154,13 +154,15 @@ class Terrain:
     def search(self, series: Array, complete: bool) -> None:
         """Climb from the scouts' points, and then from the neighbours of the best summit."""
         (_, leader), *rivals = scouts.explore(series, self.p, self.q)[:MOST_CLIMBS]
+        promise = self.look(leader).height
         self.climb(leader)
-        close = self.record - self.look(leader).height < MARGIN / 4
-        trusted = complete and len(series) >= LONG and close
+        trusted = complete and len(series) >= LONG and self.record - promise < MARGIN / 4
         hopeful = [[point] for behind, point in rivals if behind < 5 * MARGIN or not trusted]
         if self.q or not complete:  # without MA terms the scouts all have one summit to find
             self.challenge(hopeful, trusted)
         self.challenge(scouts.neighbours(self.best, self.p, len(series)), trusted)
+        if not trusted:
+            self.challenge(scouts.sweep(self.best, self.p, len(series)), trusted)
 
 
 class Summit(NamedTuple):
@@ -192,22 +194,29 @@ def derivatives(terrain: Terrain, point: Array, here: View, axes: Array) -> tupl
 
 
 def survey(terrain: Terrain, point: Array) -> Summit:
-    """Measure the ground around the end of a climb, and use that for one last Newton step."""
+    """Measure the ground around the end of a climb, and finish it by Newton's method."""
     here, axes, _ = terrain.bearings(point)
-    gradient, curvature, slopes = derivatives(terrain, point, here, axes)
-    beyond_measure = (abs(point[: terrain.p]) > EDGE).any()
-    if beyond_measure or (abs(curvature) > -PIT).any():
-        return Summit(point, np.zeros(0), slopes[:0], flat=True, converged=bool(beyond_measure))
-    curvatures, directions = np.linalg.eigh(curvature)
-    curved, rise = curvatures > FLAT, gradient @ directions
-    step = rise[curved] / curvatures[curved]
-    level = step @ rise[curved] < 2e-3 and (abs(rise[~curved]) < 0.01).all()
-    converged = bool(level and (curvatures > -0.1).all())
-    closer = terrain.tidy(point + directions[:, curved] @ step @ axes)
-    if (abs(step) < 0.1).all() and terrain.look(closer).height > here.height:
-        point = closer
-    slopes = directions[:, curved].T @ slopes
-    return Summit(point, curvatures[curved], slopes, not curved.all(), converged)
+    for _ in range(LEGS):
+        gradient, curvature, slopes = derivatives(terrain, point, here, axes)
+        beyond_measure = bool((abs(point[: terrain.p]) > EDGE).any())
+        if beyond_measure or (abs(curvature) > -PIT).any():
+            return Summit(point, np.zeros(0), slopes[:0], flat=True, converged=beyond_measure)
+        curvatures, directions = np.linalg.eigh(curvature)
+        rise, axes, slopes = gradient @ directions, directions.T @ axes, directions.T @ slopes
+        step = rise / np.maximum(abs(curvatures), FLAT)
+        # Gauss's curvature misses the sharp crest along the MA boundary. There the axes are too
+        # long for differences to be accurate, so shorten them and measure again.
+        if (curvatures < 10).all():
+            for share in 1, 0.3, 0.1, 0.03:
+                closer = terrain.tidy(point + share * step.clip(-1, 1) @ axes)
+                if gained := (there := terrain.look(closer)).height > here.height:
+                    point, here = closer, there
+                    break
+            if not gained or step @ rise < 1e-5:
+                break
+        axes = axes / np.sqrt(np.maximum(curvatures, 1))[:, None]
+    curved, converged = curvatures > FLAT, step @ rise < 2e-3 and (curvatures > -0.1).all()
+    return Summit(point, curvatures[curved], slopes[curved], not curved.all(), bool(converged))
 
 
 def find(landscape: Landscape, series: Array, p: int, q: int, complete: bool) -> Summit:
