@@ -108,9 +108,8 @@ class Bench:
             taken = self.timer(ours)(1)
             tracemalloc.start()
             ours()
-            print(
-                f"| {title} | {1e3 * taken:.4g} | {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB |"
-            )
+            peak = tracemalloc.get_traced_memory()[1]
+            print(f"| {title} | {1e3 * taken:.4g} | {peak / 1e6:.0f} MB |", flush=True)
             return tracemalloc.stop()
         while self.pending:
             self.pending.pop(0)()
@@ -144,7 +143,8 @@ def after_fitting(bench, size, n, p):
     data = bench.data(n, p)
     fit, small, y = bench.fit("y ~ .", data), slr.lm("y ~ x1", data), data["y"]
     bench.pending.append(lambda: bench.in_r("small <- lm(y ~ x1, d)"))
-    influence = "i <- lm.influence(fit, FALSE); rstandard(fit, i); rstudent(fit, i); cooks.distance(fit, i); dffits(fit, i)"
+    influence = "i <- lm.influence(fit, FALSE); rstandard(fit, i); rstudent(fit, i)"
+    influence += "; cooks.distance(fit, i); dffits(fit, i)"
     for name, ours, theirs in [
         (
             "predict",

@@ -1,57 +1,84 @@
-"""slr: linear regression from first principles. The source is meant to be read, in this order:
+"""slr: linear regression from first principles. The source is meant to be read, in this order.
 
-simple.py           one predictor, from the means to the prediction interval
-distributions.py    where p-values and t* come from
-least_squares.py    many predictors: the normal equations, and a better way to solve them
-model.py            lm, s, the likelihood, AIC and BIC
-sums_of_squares.py  R², F and analysis of variance
-inference.py        standard errors, t tests, intervals and the summary
-prediction.py       the mean response and a new response
-diagnostics.py      leverage and influence
+The line, and every number in R's summary:
+
+    simple.py             START HERE: one predictor, from the means to the prediction interval
+    distributions.py      where p-values and t* come from
+    least_squares.py      many predictors: the normal equations, and a better way to solve them
+    model.py              lm, s, the likelihood, AIC and BIC
+    sums_of_squares.py    R², F and analysis of variance
+    inference.py          standard errors, t tests, intervals and the summary
+    prediction.py         the mean response, and one new response
+
+Doubting the model:
+
+    diagnostics.py        leverage, and what one point can do
+    assumptions.py        overlapping predictors, unequal scatter, the ladder of powers
+    resampling.py         the bootstrap and the permutation test
+    simulation.py         choose the truth, and see what a fit recovers
+    measurement_error.py  why error in x flattens the slope
+    autocorrelation.py    errors that resemble their neighbours
+    arma.py               a model for such errors, and its likelihood
+    time_series.py        arima: regression with those errors
+
+Saying what was found: slopes.py, interpretation.py, explanation.py, reporting.py and plots/.
+The rest is machinery: support/ reads formulas and files, and checking/ tests other people's code.
 """
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import simple
-from .assumptions import box_cox, breusch_pagan, vif
-from .autocorrelation import acf, durbin_watson, ljung_box, pacf
-from .diagnostics import dfbetas, influence
-from .explanation import explain
 from .inference import confint, summary, t_test, vcov
-from .interpretation import interpret
-from .measurement_error import correct_attenuation, simulate_attenuation
 from .model import Fit, aic, bic, coef, fitted, lm, log_likelihood, model_matrix, residuals
 from .prediction import predict
-from .reporting import report
-from .resampling import bootstrap, permutation_test
-from .simulation import sampling_distribution, simulate, simulate_line
-from .slopes import slope_at
 from .sums_of_squares import anova
 from .support.arguments import guard_pairs
 from .support.columns import factor
 from .support.csv_files import read_csv
 from .support.errors import DataWarning, InputError
-from .support.r_random import RRandom
-from .time_series import ArimaFit, arima
 
 __version__ = "0.1.0"
 
 # simple.py stands alone and holds only mathematics, so its input is checked from outside.
 simple.regress = guard_pairs(simple.regress)  # type: ignore[assignment]
 
-# Loaded on first use, so that fitting a line does not wait for the grader or for matplotlib.
-LAZY = {
-    "check": ".checking.answers",
-    "oracle": ".checking.oracle",
-    "conform": ".checking.conformance",
-    "assert_matches": ".checking.conformance",
+# The rest are loaded on first use, so that fitting a line does not wait for them.
+LATER = {
+    "diagnostics": "influence dfbetas",
+    "assumptions": "vif breusch_pagan box_cox",
+    "resampling": "bootstrap permutation_test",
+    "simulation": "simulate simulate_line sampling_distribution",
+    "measurement_error": "correct_attenuation simulate_attenuation",
+    "autocorrelation": "acf pacf ljung_box durbin_watson",
+    "time_series": "arima ArimaFit",
+    "slopes": "slope_at",
+    "interpretation": "interpret",
+    "explanation": "explain",
+    "reporting": "report",
+    "support.r_random": "RRandom",
+    "checking.oracle": "oracle",
+    "checking.answers": "check",
+    "checking.conformance": "conform assert_matches",
 }
+HOMES = {name: module for module, names in LATER.items() for name in names.split()}
+
+__all__ = [
+    "DataWarning", "Fit", "InputError", "aic", "anova", "bic", "coef", "confint", "factor",
+    "fitted", "lm", "log_likelihood", "model_matrix", "predict", "read_csv", "residuals", "simple",
+    "summary", "t_test", "vcov",
+]  # fmt: skip
+__all__ += list(HOMES)
 
 
 def __getattr__(name: str) -> Any:
     if name == "plots":
         return importlib.import_module(".plots", __name__)
-    if name in LAZY:
-        return getattr(importlib.import_module(LAZY[name], __name__), name)
-    raise AttributeError(f"module 'slr' has no attribute {name!r}")
+    if name not in HOMES:
+        raise AttributeError(f"module 'slr' has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f".{HOMES[name]}", __name__), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -32,7 +32,7 @@ class Test(Printed):
 
 
 def log_volume(vectors: Array) -> Any:
-    """The log of the volume that the columns span: the product of their orthogonal parts' lengths."""
+    """The log of the volume that columns span: the product of their orthogonal parts' lengths."""
     return np.log(abs(np.linalg.qr(vectors).R.diagonal())).sum()
 
 
@@ -139,5 +139,5 @@ def box_cox(fit: Fit, lambdas: Any = None, level: float = 0.95) -> BoxCox:
     # Twice the fall from the peak is about χ² on 1 df at the true power.
     cutoff = float(heights.max() - special.chdtri(1, 1 - level) / 2)
     inside = powers[heights >= cutoff]
-    ends = float(inside.min()), float(inside.max())
+    ends = float(inside.min()), float(inside.max())  # of the powers tried, so as fine as they are
     return BoxCox(read_only(powers), heights, float(powers[heights.argmax()]), level, cutoff, ends)

@@ -46,7 +46,7 @@ def influence(fit: Fit) -> Table:
     rstandard = counted(fit, weighted_residuals(fit)) / (fit.sigma * np.sqrt(rest))
 
     # An outlier inflates s and so hides itself. Without it, SSE falls by e²/(1 − h), which is
-    # s²·rstandard², and df falls by one. Measured against that s, the residual has a t distribution.
+    # s²·rstandard², and df falls by one. Measured against that s, the residual follows Student's t.
     squared = rstandard * rstandard
     df_without = df - 1 if df > 1 else like(h, "NaN")  # with none left, there is no such s
     rstudent = rstandard * np.sqrt(df_without / rounding.difference(df, squared))

@@ -36,7 +36,16 @@ from typing import NamedTuple
 import numpy as np
 
 from .support import rounding
-from .support.arithmetic import Array, Number, length, like, product, read_only, subtract_product
+from .support.arithmetic import (
+    Array,
+    Number,
+    length,
+    like,
+    paired_dots,
+    read_only,
+    subtract_product,
+    zeros_and_identity,
+)
 from .support.rounding import RankRule
 
 UP_TO_ROUNDING = RankRule()
@@ -53,15 +62,12 @@ def normal_equations(x: Array, y: Array) -> Array:
 
 def inner_products(a: Array, b: Array, weights: Array | None) -> Array:
     """The table of Σwᵢaᵢbᵢ, with a row for each column in `a` and a column for each in `b`."""
-    return a @ (b if weights is None else b * weights[..., None, :]).swapaxes(-1, -2)
+    return a @ (b if weights is None else b * weights[..., None, :]).mT
 
 
 def sums_of_squares(columns: Array, weights: Array | None) -> Array:
     """Each column's inner product with itself."""
-    alone = columns[..., None, :]
-    return inner_products(alone, alone, None if weights is None else weights[..., None, :])[
-        ..., 0, 0
-    ]
+    return paired_dots(columns, columns if weights is None else columns * weights[..., None, :])
 
 
 def steps(start: int, stop: int) -> Iterator[tuple[slice, slice]]:
@@ -88,7 +94,6 @@ class Orthogonal(NamedTuple):
     slopes: Array  # slopes[j, k]: of column j on qₖ
     recipes: Array  # recipes[j, k]: how much of column k is in qⱼ
     aliased: Array  # whether column j was nothing but a combination of earlier ones
-    limits: Array  # the qⱼ·qⱼ at or below which it counted as that
     original: Array  # each column's sum of squares at the start
     units: Array | None  # what columns of extreme size were first divided by
 
@@ -101,37 +106,36 @@ def orthogonalise(
     original = sums_of_squares(columns, weights)
     if (units := rounding.rescale(columns, original)) is not None:
         original = sums_of_squares(columns, weights)
-    squares, last_cleaned, limits = original.copy(), original.copy(), original.copy()
+    squares = original.copy()
     aliased = np.zeros(original.shape, bool)
-    slopes = np.full((*original.shape, count), 0 * columns.flat[0])
-    recipes = slopes + np.eye(count, dtype=int)  # each column starts as 1 × itself
+    slopes, recipes = zeros_and_identity(columns)  # each column starts as 1 × itself
 
     def regress(later: slice, earlier: slice) -> None:
         """Take from the later columns all that the earlier, orthogonal ones explain."""
         q, x = columns[..., earlier, :], columns[..., later, :]
         b = inner_products(x, q, weights) / squares[..., None, earlier]  # Sxy / Sxx for each pair
         subtract_product(x, b, q)
-        recipes[..., later, :] -= product(b, recipes[..., earlier, :])
+        recipes[..., later, :] -= b @ recipes[..., earlier, :]
         slopes[..., later, earlier] += b
         squares[..., later] = sums_of_squares(x, weights)
 
     def drop_if_aliased(j: int) -> None:
         """A column with nothing left brings no news, and its slope would be 0/0."""
-        limits[..., j] = limit = rule.limit(j, recipes, original)
-        if np.count_nonzero(empty := squares[..., j] <= limit):
+        if np.count_nonzero(empty := squares[..., j] <= rule.limit(j, recipes, original)):
             aliased[..., j] = empty
             columns[..., j, :][empty] *= 0
-            squares[..., j] = np.where(empty, 1 + 0 * limit, squares[..., j])
+            squares[..., j] = np.where(empty, 1 + 0 * squares[..., j], squares[..., j])
 
+    shrunk = original / 100  # a column below this has lost nine tenths of its length
     for earlier, later in steps(0, count):
         drop_if_aliased(earlier.stop - 1)  # the column that the step before has finished
         regress(later, earlier)
         # Subtracting most of a column leaves rounding errors that are large beside the rest, and
         # not orthogonal to anything. Regressing a second time removes them.
-        if np.count_nonzero(100 * squares[..., later] < last_cleaned[..., later]):
+        if np.count_nonzero(squares[..., later] < shrunk[..., later]):
             regress(later, slice(0, earlier.stop))
-            last_cleaned[..., later] = squares[..., later]
-    return Orthogonal(squares, slopes, recipes, aliased, limits, original, units)
+            shrunk[..., later] = squares[..., later] / 100
+    return Orthogonal(squares, slopes, recipes, aliased, original, units)
 
 
 def coefficients_of(found: Orthogonal) -> Array:
@@ -152,8 +156,7 @@ class Solution:
     basis: Array  # the columns qⱼ, all zero where aliased
     lengths: Array  # ‖qⱼ‖
     recipes: Array  # recipes[j, k]: how much of xₖ is in uⱼ; all zero where j is aliased
-    dependences: Array  # a row for each aliased column: the combination of columns that is zero
-    slack: Array  # and how far from zero rounding may leave it
+    dependences: rounding.Dependences | None  # how the aliased columns follow from the others
 
 
 def solve(
@@ -171,37 +174,35 @@ def solve(
     b, effects = coefficients_of(found), found.slopes[-1, :-1] * lengths
     recipes = found.recipes[:-1, :-1] / lengths[:, None]
 
-    # What follows is bookkeeping: true zeros for an exact fit, and the data's own units.
+    # What follows is bookkeeping: the data's own units, and true zeros for an exact fit.
     dust = rounding.exact_fit_noise(found.recipes[-1], found.original, effects, sse)
-    y_unit = 1
+    y_unit, dependences = 1, None
     if found.units is not None:
         y_unit, recipes = found.units[-1], recipes / found.units[:-1]
         residuals *= y_unit
-    dependences = recipes[aliased]
-    recipes[aliased] = like(b, 0)
+    if np.count_nonzero(aliased):
+        limits = rule.limit(np.flatnonzero(aliased), found.recipes, found.original)
+        dependences = rounding.Dependences(recipes[aliased], np.sqrt(limits))
+        recipes[aliased] = like(b, 0)
     if dust is not None:
         residuals[:] = sse = like(b, 0)
         effects = rounding.sweep_dust(effects, dust)
         b = rounding.sweep_dust(b, dust * y_unit * length(recipes.T))
     return Solution(
         b, aliased, read_only(residuals), np.sqrt(sse) * y_unit, effects * y_unit,
-        read_only(columns[:-1]), lengths, recipes, dependences, np.sqrt(found.limits[:-1][aliased]),
+        read_only(columns[:-1]), lengths, recipes, dependences,
     )  # fmt: skip
 
 
 def estimable(solution: Solution, rows: Array) -> Array:
-    """Whether each new row x (given like the columns) has one prediction, whichever was dropped.
+    """Whether each new row (given like the columns) has one prediction, whichever was dropped.
 
-    If total = a + b in the data, then the data cannot tell how the response moves when it is not.
-    A new row must obey every such dependence, up to rounding.
+    If total = a + b in all the data, they cannot tell how the response moves when it is not. So a
+    new row must obey every such dependence.
     """
-    if not len(solution.dependences):
+    if solution.dependences is None:
         return np.ones(rows.shape[1], bool)
-    reach = length((solution.recipes @ rows).T)  # rounding grows as we go farther from the data
-    own = rounding.epsilon(rows) * (abs(solution.dependences) @ abs(rows))
-    allowed = 4096 * (solution.slack[:, None] * reach + own)
-    broken: Array = abs(solution.dependences @ rows) > allowed
-    return np.asarray(~broken.any(axis=0))
+    return solution.dependences.hold(rows, solution.recipes)
 
 
 def unit_directions(solution: Solution, weights: Array | None) -> Array:

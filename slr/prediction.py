@@ -25,8 +25,8 @@ def mean_response(fit: Fit, rows: Array) -> Array:
     known = estimable(fit.solution, rows)
     if not known.all():
         warn(
-            f"No prediction for the new rows {listing((np.flatnonzero(~known) + 1).tolist())}: they "
-            "break a dependence between the model's columns that held in all the fitted data."
+            f"No prediction for the new rows {listing((np.flatnonzero(~known) + 1).tolist())}: "
+            "they break a dependence between the model's columns that held in all the fitted data."
         )
     return np.where(known, fit.solution.coefficients @ rows, like(rows, "NaN"))
 

@@ -56,7 +56,8 @@ def simulate_line(
         # The variance of y is the line's plus σ², and R² is the line's share. Solve that for σ.
         # So R² belongs to the design as much as to the relationship: a wider x raises it.
         sigma = math.sqrt(line.var(ddof=1) * (1 - r_squared) / r_squared)
-    return line + sigma * Draws(rng).normal(1, len(line))[0]
+    errors: Array = sigma * Draws(rng).normal(1, len(line))[0]
+    return line + errors
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -119,7 +119,7 @@ def measured_column(design: Design, aliased: Array, term: Any) -> int:
     columns = [j for j, owner in enumerate(design.assign) if owner == number + 1]
     require(
         not (more or shared or isinstance(design.values[name], Factor)) and len(columns) == 1,
-        f"The correction needs a numeric predictor that appears once, and {formula.labels[number]} is not.",
+        f"{formula.labels[number]} is not a numeric predictor that appears once, as this needs.",
     )
     require(not aliased[columns[0]], f"{name} is aliased, so it has no slope to correct.")
     return columns[0]

@@ -6,7 +6,6 @@ code that serves both writes its constants as integers.
 """
 
 import decimal
-import functools
 import math
 from collections.abc import Callable
 from decimal import Decimal
@@ -26,18 +25,12 @@ PI = Decimal("3.1415926535897932384626433832795028841971693993751058209749445923
 
 def quietly(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Let 0/0 be NaN and 1/0 be infinite without a warning: here they are answers."""
-
-    @functools.wraps(function)
-    def quiet(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        with np.errstate(all="ignore"):
-            return function(*args, **kwargs)
-
-    return quiet
+    return np.errstate(all="ignore")(function)
 
 
 def is_decimal(values: Any) -> bool:
     """Whether a number or an array belongs to the oracle's arithmetic."""
-    return isinstance(values, Decimal) or getattr(values, "dtype", None) == np.object_
+    return values.dtype.hasobject if type(values) is np.ndarray else type(values) is Decimal
 
 
 def to_decimal(value: Any) -> Decimal:
@@ -76,7 +69,7 @@ def length(vectors: Array) -> Number:
     >>> float(length(np.array([3e200, 4e200])) / 1e200)  # doctest: +NUMBER
     5.00000000
     """
-    if is_decimal(vectors):
+    if vectors.dtype.hasobject:
         return np.sqrt((vectors * vectors).sum(axis=-1) + Decimal(0))
     return np.hypot.reduce(vectors, axis=-1, initial=0.0)
 
@@ -86,17 +79,36 @@ def hypotenuse(a: Number, b: Number) -> Number:
     return np.sqrt(a * a + b * b) if is_decimal(a) else np.hypot(a, b)
 
 
-def product(left: Array, right: Array) -> Array:
-    """left @ right. Over an inner dimension of 1, broadcasting is several times as fast."""
-    return left * right if left.shape[-1] == 1 else left @ right
+def paired_dots(a: Array, b: Array) -> Any:
+    """Σab along the last axis. Long sums avoid BLAS, whose threads stall on a busy machine."""
+    return np.vecdot(a, b) if a.shape[-1] <= 10_000 else np.einsum("...i,...i->...", a, b)
 
 
 def subtract_product(target: Array, left: Array, right: Array) -> None:
-    """target -= left @ right, a stretch at a time, so that no second copy of `target` exists."""
-    step = max(CACHE_CELLS // target.shape[-2], 2048)
-    for start in range(0, target.shape[-1], step):
-        stretch = target[..., start : start + step]
-        stretch -= product(left, right[..., start : start + step])
+    """target -= left @ right, a large target in stretches, so that no second copy of it exists."""
+    multiply = np.multiply if left.shape[-1] == 1 else np.matmul  # the same there, and faster
+    if target.size <= 2 * CACHE_CELLS:
+        target -= multiply(left, right)
+    elif multiply is np.multiply and target.ndim == 2:  # a row at a time stays in the cache
+        for row, factor in zip(target, left[:, 0]):
+            for start in range(0, len(row), CACHE_CELLS):
+                row[start : start + CACHE_CELLS] -= factor * right[0, start : start + CACHE_CELLS]
+    else:
+        step = -(-target.shape[-1] // min(8, target.size // CACHE_CELLS))
+        for start in range(0, target.shape[-1], step):
+            stretch = target[..., start : start + step]
+            stretch -= multiply(left, right[..., start : start + step])
+
+
+def zeros_and_identity(columns: Array) -> tuple[Array, Array]:
+    """Two square tables, with a row and a column for each of the columns, in their arithmetic."""
+    *problems, count, _ = columns.shape
+    tables = np.zeros((2, *problems, count * count), columns.dtype)
+    tables[1, ..., :: count + 1] = 1
+    if is_decimal(columns):
+        tables += 0 * columns.flat[0]
+    zeros, identity = tables.reshape(2, *problems, count, count)
+    return zeros, identity
 
 
 def decimal_wave(angle: Decimal, power: int) -> Decimal:

@@ -18,11 +18,10 @@ from .columns import Unreadable
 
 MISSING = {"", "na", "n/a", "#n/a", "#na", "nan", "<na>"}
 NO_NUMBER = {"null", "none", "."}  # missing among numbers, but possible names of categories
-TRUTHS = {"true": True, "false": False, "t": True, "f": False}
+TRUTHS = dict.fromkeys(["TRUE", "True", "true", "T"], True)
+TRUTHS |= dict.fromkeys(["FALSE", "False", "false", "F"], False)
 # A number with a sign, unit or remark attached, such as $3, 12 kg, <0.1 or 45%.
-DECORATED = re.compile(
-    r"[-−+(<>~≤≥]?\s*[$€£¥]?\s*[-−+]?[\d.,' ]*\d[\d.,]*(\s*[%$€£¥*)]|\s+\D{1,8})?"
-)
+DECORATED = re.compile(r"[-−+(<>~≤≥]?\s*[$€£¥]?\s*[-−+]?[.,]?\d[\d.,']*+(\s*[%$€£¥*)]|\s+\D{1,8})?")
 DATE_LIKE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]+(\d\d?|[^\W\d]{3,9}\.?)[-/., ]+\d\d(\d\d)?"
     r"|[^\W\d]{3,9}\.? \d\d?,? \d{4})([ T]+\d\d?:\d\d.*)?"
@@ -37,7 +36,9 @@ CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 
 def spelling(mark: str, group: str) -> re.Pattern[str]:
     whole = rf"([1-9][0-9]{{0,2}}([{group}' \xa0\u202f][0-9]{{3}})+|[0-9]+)"
-    return re.compile(rf"[-−+]?(({whole}[{mark}]?[0-9]*|[{mark}][0-9]+)(e[-−+]?[0-9]+)?|inf)", re.I)
+    return re.compile(
+        rf"[-−+]?(({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)(e[-−+]?[0-9]+)?|inf)", re.I
+    )
 
 
 SPELLINGS = {".": spelling(".", ","), ",": spelling(",", ".")}
@@ -82,10 +83,9 @@ class ColumnReader:
             return numbers
         cleaned = {cell: clean(cell) for cell in dict.fromkeys(cells)}
         known = {cell: text for cell, text in cleaned.items() if text is not None}
-        if known and all(text.casefold() in TRUTHS for text in known.values()):
-            if all(len(text) > 1 or text.isupper() for text in known.values()):
-                truths = {cell: TRUTHS[text.casefold()] for cell, text in known.items()}
-                return spread(truths, cells, bool if len(known) == len(cleaned) else object)
+        if known and all(text in TRUTHS for text in known.values()):
+            truths = {cell: TRUTHS[text] for cell, text in known.items()}
+            return spread(truths, cells, bool if len(known) == len(cleaned) else object)
         counts = Counter(cells)
         filled = {cell: text for cell, text in known.items() if text.casefold() not in NO_NUMBER}
 

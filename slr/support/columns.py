@@ -20,7 +20,7 @@ from .factors import Factor, dictionary_order, logical
 from .r_format import format_number
 
 Column: TypeAlias = Array | Factor
-NUMBER = re.compile(r"\s*[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?\s*")
+NUMBER = re.compile(r"\s*[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?\s*")
 
 
 class Unreadable(np.ndarray[Any, Any]):

@@ -142,9 +142,8 @@ class Design:
         new = scope.column(name, categories=is_text(fitted))
         if is_text(fitted):
             scope.columns[name] = as_factor(new)
-        elif isinstance(new, Factor) and is_text(new):
-            if not (isinstance(fitted, Factor) and name in self.values):
-                raise InputError(f"{name} was fitted as numbers, but the new data have {new[0]!r}.")
+        elif isinstance(new, Factor) and is_text(new) and not isinstance(fitted, Factor):
+            raise InputError(f"{name} was fitted as numbers, but the new data have {new[0]!r}.")
 
 
 def same(a: Any, b: Any) -> bool:

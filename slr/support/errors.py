@@ -7,7 +7,10 @@ import sys
 import warnings
 from collections.abc import Iterable
 
-INSIDE = os.path.dirname(os.path.dirname(__file__)) + os.sep, functools.__file__
+import numpy as np
+
+# Frames that stand between a warning and the user: slr's own, and those of its decorators.
+INSIDE = os.path.dirname(os.path.dirname(__file__)) + os.sep, functools.__file__, *np.__path__
 
 
 class InputError(ValueError):

@@ -1,4 +1,4 @@
-"""The functions that a formula may call. Each takes a `Call`, then its arguments under R's names."""
+"""The functions that a formula may call. Each takes a `Call`, then R's arguments."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any

@@ -48,7 +48,7 @@ class Draws:
 def replicate(
     label: str, reps: int, batch: Callable[[int], Array], cells: int, width: int
 ) -> Array:
-    """Gather `reps` rows of `width` results. `batch(k)` makes k rows, and needs `cells` for each."""
+    """Gather `reps` rows of `width` results. `batch(k)` makes k, and needs `cells` for each."""
     require_count(reps, "reps")
     limits.require_within(reps * width, limits.CELLS, "values in the replicates", "Ask for fewer.")
     results, step = np.empty((reps, width)), max(1, 2 * CACHE_CELLS // cells)

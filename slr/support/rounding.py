@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arithmetic import Array, Number, is_decimal, like
+from .arithmetic import Array, Number, is_decimal, length, like
 
 EPSILON = 2.0**-52  # the gap between 1 and the next float64
 DECIMAL_EPSILON = 1e-57  # the same for the oracle's 60 digits, less a margin for long sums
@@ -27,7 +27,7 @@ def epsilon(model: Array) -> Number:
 
 def noise(recipe: Array, original_squares: Array) -> Number:
     """Σ cₖ²‖xₖ‖²: the squared size of all that went into a combination of columns."""
-    return (recipe * recipe * original_squares).sum(axis=-1)
+    return np.vecdot(recipe * recipe, original_squares)
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,28 @@ class RankRule:
     tol: Number = None  # R's rule instead: less than this share of its length is left
     precision: Number = None  # of the data, where that is coarser than the arithmetic's
 
-    def limit(self, column: int, recipes: Array, original_squares: Array) -> Number:
+    def limit(self, column: int | Array, recipes: Array, original_squares: Array) -> Number:
         """The squared length at or below which what is left of `column` is nothing."""
         if self.tol is not None:
             return self.tol**2 * original_squares[..., column]
         # 16ε covers data that passed through a file at 15 digits, as R and Excel write them.
         precision = self.precision or epsilon(recipes)
         return (16 * precision) ** 2 * noise(recipes[..., column, :], original_squares)
+
+
+@dataclass(frozen=True, eq=False)
+class Dependences:
+    """For each aliased column, a combination of columns that is zero in the data."""
+
+    combinations: Array
+    slack: Array  # how far from zero rounding may have left each
+
+    def hold(self, rows: Array, recipes: Array) -> Array:
+        """Whether all of them are zero in each new row too, up to rounding."""
+        reach = length((recipes @ rows).T)  # their errors grow as we go farther from the data
+        own = epsilon(rows) * (abs(self.combinations) @ abs(rows))
+        allowed = 4096 * (self.slack[:, None] * reach + own)
+        return np.asarray(~np.any(abs(self.combinations @ rows) > allowed, axis=0))
 
 
 def rescale(columns: Array, squares: Array) -> Array | None:
