@@ -79,9 +79,10 @@ def hypotenuse(a: Number, b: Number) -> Number:
     return np.sqrt(a * a + b * b) if is_decimal(a) else np.hypot(a, b)
 
 
-def paired_dots(a: Array, b: Array) -> Any:
+def paired_dots(a: Array, b: Array) -> Array:
     """Σab along the last axis. Long sums avoid BLAS, whose threads stall on a busy machine."""
-    return np.vecdot(a, b) if a.shape[-1] <= 10_000 else np.einsum("...i,...i->...", a, b)
+    sums: Array = np.vecdot(a, b) if a.shape[-1] <= 10_000 else np.einsum("...i,...i->...", a, b)
+    return sums
 
 
 def subtract_product(target: Array, left: Array, right: Array) -> None:

@@ -36,9 +36,8 @@ CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 
 def spelling(mark: str, group: str) -> re.Pattern[str]:
     whole = rf"([1-9][0-9]{{0,2}}([{group}' \xa0\u202f][0-9]{{3}})+|[0-9]+)"
-    return re.compile(
-        rf"[-−+]?(({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)(e[-−+]?[0-9]+)?|inf)", re.I
-    )
+    digits = rf"({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)"
+    return re.compile(rf"[-−+]?({digits}(e[-−+]?[0-9]+)?|inf)", re.I)
 
 
 SPELLINGS = {".": spelling(".", ","), ",": spelling(",", ".")}
