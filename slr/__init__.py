@@ -20,8 +20,11 @@ Doubting the model:
     autocorrelation.py    errors that resemble their neighbours
     arma.py               a model for such errors, and its likelihood
     time_series.py        arima: regression with those errors
+    slopes.py             the slope at a point, where no single slope exists
 
-Saying what was found: slopes.py, interpretation.py, explanation.py, reporting.py and plots/.
+That is all the mathematics. interpretation.py, explanation.py, reporting.py and plots/ put it into
+words, working, JSON and pictures.
+
 The rest is machinery: support/ reads formulas and files, and checking/ tests other people's code.
 """
 

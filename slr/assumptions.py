@@ -9,31 +9,11 @@ from scipy import special
 from .distributions import chi_squared_tail
 from .least_squares import solve, unit_directions
 from .model import Fit, counted, require_scatter, weighted_residuals
-from .support import printing
-from .support.arguments import require, require_fit, require_level
+from .support import arguments, printing
+from .support.arguments import require, require_fit
 from .support.arithmetic import Array, length, quietly, read_only
-from .support.columns import read_numbers
+from .support.hypothesis_test import HypothesisTest
 from .support.tables import Printed, Table, Vector
-
-
-@dataclass(frozen=True, repr=False)
-class Test(Printed):
-    """A test statistic and its p-value."""
-
-    title: str
-    symbol: str
-    statistic: float
-    df: int
-    p_value: float
-
-    def __str__(self) -> str:
-        figures = {self.symbol: self.statistic, "df": self.df}
-        return printing.hypothesis_text(self.title, figures, self.p_value)
-
-
-def log_volume(vectors: Array) -> Any:
-    """The log of the volume that columns span: the product of their orthogonal parts' lengths."""
-    return np.log(abs(np.linalg.qr(vectors).R.diagonal())).sum()
 
 
 def vif(fit: Fit) -> Vector | Table:
@@ -43,7 +23,8 @@ def vif(fit: Fit) -> Vector | Table:
     counts towards Sxx. If they explain a share R² of it, the variance grows by 1/(1 − R²).
 
     A factor has several coefficients, so Fox and Monette compare the squared volumes of their joint
-    confidence regions. Then the result is a table, whose last column is the growth in each width.
+    confidence regions. Then the result is a table, whose last column, like √VIF, is the typical
+    growth in a standard error.
     """
     require_fit(fit, Fit)
     assign = np.array(fit.design.assign)
@@ -57,7 +38,8 @@ def vif(fit: Fit) -> Vector | Table:
     labels, rows = fit.design.formula.labels, []
     for term in range(1, len(labels) + 1):
         own = assign[kept] == term
-        # Alone, the term's estimates would fill a volume of 1 over that of its own columns.
+        # With one column, the volumes are the lengths SE/σ and √Sxx. Alone it would have
+        # SE = σ/√Sxx, so their squared product is the growth in its variance, 1/(1 − R²).
         gvif = np.exp(2 * (log_volume(wobbles[:, own]) + log_volume(predictors[:, own])))
         df = own.sum()
         rows.append([gvif, df, gvif ** (1 / (2 * df))] if df else [np.nan, 0, np.nan])
@@ -65,12 +47,18 @@ def vif(fit: Fit) -> Vector | Table:
     return table if max(table["Df"]) > 1 else Vector(table.values[:, 0], labels)
 
 
+def log_volume(vectors: Array) -> Any:
+    """The log of the volume that columns span: the product of their orthogonal parts' lengths."""
+    return np.log(abs(np.linalg.qr(vectors).R.diagonal())).sum()
+
+
 @quietly
-def breusch_pagan(fit: Fit) -> Test:
+def breusch_pagan(fit: Fit) -> HypothesisTest:
     """Does the scatter change with the predictors? A small p-value says that it does.
 
     A squared residual is a rough estimate of its own point's variance. If the variance is constant,
-    the predictors explain the squares only by luck, and then n·R² is about χ² (Koenker's form).
+    the predictors explain the squares only by luck, and then n·R² is about χ² (Koenker's form):
+    n·R² = SSR/(SST/n) is a sum of squared effects, each divided by its variance.
     """
     require_scatter(fit)
     squares = (counted(fit, weighted_residuals(fit)) / fit.sigma) ** 2
@@ -80,43 +68,20 @@ def breusch_pagan(fit: Fit) -> Test:
     require(df, "The model has no predictor for the scatter to change with.")
     explained = (auxiliary.effects[1:] ** 2).sum()
     statistic = float(fit.n * explained / (explained + auxiliary.residual_length**2))
-    return Test(
+    return HypothesisTest(
         "studentized Breusch-Pagan test", "BP", statistic, df, chi_squared_tail(statistic, df)
     )
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class BoxCox(Printed):
-    """How well each power of y suits the model."""
-
-    lambdas: Array
-    log_likelihood: Array  # up to a constant
-    best: float
-    level: float
-    cutoff: float  # the log-likelihood above which a power is in the interval
-    interval: tuple[float, float]
-
-    def __str__(self) -> str:
-        return printing.box_cox_text(self.best, self.level, self.interval)
-
-
 @quietly
-def box_cox(fit: Fit, lambdas: Any = None, level: float = 0.95) -> BoxCox:
+def box_cox(fit: Fit, lambdas: Any = None, level: float = 0.95) -> "BoxCox":
     """Which rung of the ladder of powers, y^λ, makes the model fit best? λ = 0 is the log.
 
     The powers tried are −2, −1.9, …, 2 unless given. Prefer a simple one within the interval.
     """
     require_scatter(fit)
-    require_level(level)
     y, weights = counted(fit, fit.design.y), fit.design.weights
-    require(
-        (y > 0).all(), f"Powers need a positive response, but {fit.design.formula.response} is not."
-    )
-    require(
-        fit.design.offset is None, "An offset is on the scale of y, so it cannot follow a power."
-    )
-    powers = np.arange(-20, 21) / 10 if lambdas is None else read_numbers(lambdas, "lambdas")
-    require(len(powers), "lambdas is empty.")
+    powers = arguments.powers_to_try(fit.design, y, lambdas, level)
 
     # (y^λ − 1)/λ fits as y^λ does, and tends smoothly to log y as λ nears 0. But sums of squares in
     # different units cannot be compared. Dividing y by its geometric mean puts that right: each
@@ -141,3 +106,18 @@ def box_cox(fit: Fit, lambdas: Any = None, level: float = 0.95) -> BoxCox:
     inside = powers[heights >= cutoff]
     ends = float(inside.min()), float(inside.max())  # of the powers tried, so as fine as they are
     return BoxCox(read_only(powers), heights, float(powers[heights.argmax()]), level, cutoff, ends)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BoxCox(Printed):
+    """How well each power of y suits the model."""
+
+    lambdas: Array
+    log_likelihood: Array  # up to a constant
+    best: float
+    level: float
+    cutoff: float  # the log-likelihood above which a power is in the interval
+    interval: tuple[float, float]
+
+    def __str__(self) -> str:
+        return printing.box_cox_text(self.best, self.level, self.interval)

@@ -1,9 +1,12 @@
 """Which points carry the fit, and what would change without them.
 
 The fitted values are weighted sums of the responses. The weight of a point's own response in its
-own fitted value is its *leverage*, h. A point far from the others in x has h near 1: it pulls the
-line to itself, and its residual is small however wrong it is. Everything about leaving one point
-out follows from its h and its residual e, with no refitting.
+own fitted value is its *leverage*, h. The farther a point is from the others in x, the nearer h is
+to 1: it pulls the line to itself, and its residual is small however wrong it is.
+
+Everything about leaving one point out follows from its h and its residual e, with no refitting.
+Say the line fitted without the point misses it by m. Moving the point onto that line would leave
+it no residual, and would move its fitted value by h·m. So m = e + h·m, and m = e/(1 − h).
 """
 
 import numpy as np
@@ -42,18 +45,19 @@ def influence(fit: Fit) -> Table:
     alone = rest == 0
     h[alone], rest[alone] = like(h, 1), like(h, "NaN")
 
-    # A residual has variance σ²(1 − h), not σ², because the line has moved towards the point.
+    # The line moves towards each point, so residuals vary less than errors do. y = ŷ + e has
+    # variance σ², of which ŷ has hσ². The two are uncorrelated, which leaves (1 − h)σ² for e.
     rstandard = counted(fit, weighted_residuals(fit)) / (fit.sigma * np.sqrt(rest))
 
-    # An outlier inflates s and so hides itself. Without it, SSE falls by e²/(1 − h), which is
+    # An outlier inflates s and so hides itself. Without it, SSE falls by e·m, which is
     # s²·rstandard², and df falls by one. Measured against that s, the residual follows Student's t.
     squared = rstandard * rstandard
     df_without = df - 1 if df > 1 else like(h, "NaN")  # with none left, there is no such s
     rstudent = rstandard * np.sqrt(df_without / rounding.difference(df, squared))
 
-    # The line without the point misses it by e/(1 − h), so its fitted value moves by h·e/(1 − h).
-    # DFFITS is that move in standard errors. Cook's distance adds up the squared moves of *all*
-    # the fitted values, over rank·s². Both need an odd y and an odd x to be large.
+    # Without the point, its fitted value moves by h·m. DFFITS is that move in standard errors. The
+    # squared moves of *all* the fitted values add up to h·m², and Cook's distance compares that
+    # with their squared sampling errors, Σh·s² = rank·s². Both grow with e and with the leverage.
     pull = h / rest
     dffits = rstudent * np.sqrt(pull)
     cooks_distance = squared * pull / fit.rank

@@ -11,16 +11,14 @@ function for χ², and the incomplete beta function for F and t. A tail is alway
 As 1 − (the rest) it would lose a digit for each zero after the point, and be 0 below 1e-16.
 """
 
-import decimal
 import math
-from collections.abc import Callable
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
 from scipy import special
 
-from .support.arithmetic import PI, quietly
+from .support.arithmetic import quietly
+from .support.far_tails import far_chi_squared_tail, far_f_tail
 
 
 def chi_squared_tail(statistic: float, df: float) -> float:
@@ -30,7 +28,7 @@ def chi_squared_tail(statistic: float, df: float) -> float:
     0.05
     """
     tail = float(special.gammaincc(df / 2, statistic / 2))
-    if tail < 1e-30 and 100 < statistic < math.inf:
+    if tail < 1e-30 and 100 < statistic < math.inf:  # where scipy loses digits
         return far_chi_squared_tail(statistic, df)
     return tail
 
@@ -54,7 +52,7 @@ def f_tail(f: float, df_top: float, df_bottom: float) -> float:
         share = df_top / 2, df_bottom / 2, u / (u + v)
         rest = float(special.betainc(*share))
         tail = 1 - rest if rest < 0.5 else float(special.betaincc(*share))
-    if tail < 1e-200 and df_top > 2 and f < math.inf:
+    if tail < 1e-200 and df_top > 2 and f < math.inf:  # where scipy loses digits
         return far_f_tail(f, df_top, df_bottom)
     return tail
 
@@ -95,45 +93,3 @@ def t_critical(level: float, df: float) -> Any:
     u_share = special.betaincinv(1 / 2, df / 2, level)
     v_share = special.betainccinv(df / 2, 1 / 2, level)
     return float(np.sqrt(df * u_share / v_share))
-
-
-# THE FAR TAILS, which a first reading can skip. Out here scipy multiplies vast numbers by tiny
-# ones, and loses some digits or all. But the density now falls so steeply that integrating by
-# parts, again and again, gives terms that soon vanish. Decimals have the range to hold them.
-
-WIDE = decimal.Context(40, decimal.ROUND_HALF_EVEN, decimal.MIN_EMIN, decimal.MAX_EMAX, traps=[])
-
-
-def far_chi_squared_tail(statistic: float, df: float) -> float:
-    """xᵃ⁻¹e⁻ˣ/Γ(a) · [1 + (a − 1)/x + (a − 1)(a − 2)/x² + …], with a = df/2, x = statistic/2."""
-    with decimal.localcontext(WIDE):
-        a, x = Decimal(float(df)) / 2, Decimal(float(statistic)) / 2
-        return series((a - 1) * x.ln() - x - log_gamma(a), lambda k: (a - k) / x)
-
-
-def far_f_tail(f: float, df_top: float, df_bottom: float) -> float:
-    """The same for the area under xᵃ⁻¹(1 − x)ᵇ⁻¹ up to V's share, x = 1/(1 + odds)."""
-    with decimal.localcontext(WIDE):
-        a, b = Decimal(float(df_bottom)) / 2, Decimal(float(df_top)) / 2
-        odds = Decimal(float(f)) * b / a
-        scale = log_gamma(a + b) - log_gamma(a + 1) - log_gamma(b)
-        log_first = scale + (b - 1) * odds.ln() - (a + b - 1) * (1 + odds).ln()
-        return series(log_first, lambda k: (b - k) / (a + k) / odds)
-
-
-def series(log_first: Decimal, ratio: Callable[[int], Decimal]) -> float:
-    """Add terms until they no longer matter. `ratio(k)` is term k over the one before."""
-    total, term, k = Decimal(0), Decimal(1), 0
-    while abs(term) * 10**18 > total:
-        k += 1
-        total, term = total + term, term * ratio(k)
-    return float(total * log_first.exp())
-
-
-def log_gamma(z: Decimal) -> Decimal:
-    """log Γ(z) by Stirling's series, which needs a large z. Γ(z + 1) = z·Γ(z) gets us there."""
-    climbed = Decimal(1)
-    while z < 100:
-        climbed, z = climbed * z, z + 1
-    correction = 1 / (12 * z) - 1 / (360 * z**3) + 1 / (1260 * z**5)
-    return z * z.ln() - z + ((2 * PI / z).sqrt() / climbed).ln() + correction

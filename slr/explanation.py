@@ -1,8 +1,10 @@
 """The calculation by hand, with your own numbers.
 
-Each step gives a formula, the numbers that go into it, the result, and the function to read. No
-result is worked out here: each is asked of the mathematics, and `support.wording` only puts it in
-place. So what you see is what slr did, and a calculator will agree with every line.
+Each step gives a formula, the numbers that go into it, the result, and the function to read. The
+final results are the fit's own. `lm` never forms the textbook's sums, such as X′X, so those are
+asked of the same mathematics afresh, and a calculator will agree with every line.
+
+Run `explain` rather than read it: this file and explanation_steps.py only assemble its text.
 """
 
 import dataclasses

@@ -37,7 +37,9 @@ def standard_errors(fit: Model) -> Array:
 def vcov(fit: Model) -> Table:
     """The covariance of each pair of estimates: s²(X′X)⁻¹, with variances on its diagonal."""
     require_model(fit)
-    # Two estimates vary together as far as the same wobbles move both.
+    # Two estimates vary together as far as the same wobbles move both. That is the textbook's
+    # formula: the recipes R turn X into orthogonal columns of length 1, so R X′X R′ = I, the table
+    # that changes nothing, and therefore R′R = (X′X)⁻¹.
     covariances = fit.wobble.T @ fit.wobble
     aliased = np.isnan(fit.coefficients)
     covariances[aliased, :] = covariances[:, aliased] = np.nan

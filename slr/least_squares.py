@@ -9,28 +9,36 @@ inner products xⱼ·y, and X′X for the table of all xⱼ·xₖ. Python writes
 THE PROBLEM. Choose b to make the residuals e = y − Xb as short as possible. If e still leaned
 along some predictor, a little more of that predictor would shorten it. So at the best b, e is
 orthogonal to every predictor: X′(y − Xb) = 0. These are the *normal equations*, X′X b = X′y.
+Textbooks write b = (X′X)⁻¹X′y, where (X′X)⁻¹ undoes multiplying by X′X, as 1/Sxx undoes Sxx.
 
 THE TROUBLE. When predictors nearly line up, as year and year² do, small errors in the data are
 magnified in b, by a factor called the condition number. Forming X′X squares that factor: where
 the problem itself would cost 8 of a computer's 16 digits, the normal equations cost all 16.
 
-THE CURE. If the predictors were orthogonal, X′X would be zero off its diagonal, and each slope
-would be found alone, as in simple.py: q·y / q·q. So we make them orthogonal (Gram–Schmidt).
-Regress each column on those before it, and keep only its residuals, q. The first step, regressing
-on the column of ones, subtracts the means, so with one predictor this *is* simple.py. Treat y as
-one more column, and what is left of it at the end is e.
+THE CURE. If the predictors were orthogonal, each normal equation would hold a single unknown, and
+each slope would be found alone, as in simple.py. So we make them orthogonal (Gram–Schmidt). Regress
+each column on those before it, and keep only its residuals, which we call q:
 
-Each q is a combination of original columns, and we keep its *recipe*. The recipe of e is
-1·y − b₁x₁ − … − bₚxₚ, so the coefficients need no further solving.
+    for each column x, from left to right:
+        for each earlier column q:
+            x −= (q·x / q·q) × q
 
-With weights, every inner product becomes Σwᵢaᵢbᵢ, and nothing else changes.
+The first step, regressing on the column of ones, subtracts the means, so with one predictor this
+*is* simple.py. Treat y as one more column, and what is left of it at the end is e. If nothing is
+left of a predictor, it was a combination of earlier ones: it is *aliased*, and gets no coefficient.
+
+Each q is a combination of original columns, and we keep its *recipe*: q₂ = −x̄·1 + 1·x has the
+recipe (−x̄, 1). The recipe of e is 1·y − b₁x₁ − … − bₚxₚ, so b needs no further solving.
+
+A *weight* wᵢ makes point i count wᵢ times in the sum of squares, so that each inner product becomes
+Σwᵢaᵢbᵢ. That is the same as multiplying row i by √wᵢ.
 
 THE LAYOUT. `columns[j]` is column j, so that its values lie together in memory. Any axes in front,
 written `...`, hold separate problems that are solved at once, such as bootstrap resamples.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -156,7 +164,7 @@ class Solution:
     basis: Array  # the columns qⱼ, all zero where aliased
     lengths: Array  # ‖qⱼ‖
     recipes: Array  # recipes[j, k]: how much of xₖ is in uⱼ; all zero where j is aliased
-    dependences: rounding.Dependences | None  # how the aliased columns follow from the others
+    dependences: rounding.Dependences | None = None  # how aliased columns follow from the rest
 
 
 def solve(
@@ -169,29 +177,18 @@ def solve(
     (array([2.2, 0.6]), array([-0.8,  0.6,  1. , -0.6, -0.2]))
     """
     found = orthogonalise(columns, weights, rule)
-    aliased, residuals, sse = found.aliased[:-1], columns[-1], found.squares[-1]
     lengths = np.sqrt(found.squares[:-1])
-    b, effects = coefficients_of(found), found.slopes[-1, :-1] * lengths
-    recipes = found.recipes[:-1, :-1] / lengths[:, None]
-
-    # What follows is bookkeeping: the data's own units, and true zeros for an exact fit.
-    dust = rounding.exact_fit_noise(found.recipes[-1], found.original, effects, sse)
-    y_unit, dependences = 1, None
-    if found.units is not None:
-        y_unit, recipes = found.units[-1], recipes / found.units[:-1]
-        residuals *= y_unit
-    if np.count_nonzero(aliased):
-        limits = rule.limit(np.flatnonzero(aliased), found.recipes, found.original)
-        dependences = rounding.Dependences(recipes[aliased], np.sqrt(limits))
-        recipes[aliased] = like(b, 0)
-    if dust is not None:
-        residuals[:] = sse = like(b, 0)
-        effects = rounding.sweep_dust(effects, dust)
-        b = rounding.sweep_dust(b, dust * y_unit * length(recipes.T))
-    return Solution(
-        b, aliased, read_only(residuals), np.sqrt(sse) * y_unit, effects * y_unit,
-        read_only(columns[:-1]), lengths, recipes, dependences,
-    )  # fmt: skip
+    solution = Solution(
+        coefficients=coefficients_of(found),
+        aliased=found.aliased[:-1],
+        residuals=read_only(columns[-1]),
+        residual_length=np.sqrt(found.squares[-1]),
+        effects=found.slopes[-1, :-1] * lengths,
+        basis=read_only(columns[:-1]),
+        lengths=lengths,
+        recipes=found.recipes[:-1, :-1] / lengths[:, None],
+    )
+    return tidied(solution, found, rule)
 
 
 def estimable(solution: Solution, rows: Array) -> Array:
@@ -215,3 +212,36 @@ def solve_for_each(recipes: Array, directions: Array, responses: Array) -> tuple
     """Coefficients and effects for other responses (times √w) on an X that is already solved."""
     effects = responses @ directions.T
     return effects @ recipes, effects  # ŷ = Σ effectⱼ·uⱼ, and each uⱼ has its recipe
+
+
+def tidied(solution: Solution, found: Orthogonal, rule: RankRule) -> Solution:
+    """Bookkeeping for three unusual cases, which a first reading can skip."""
+    dust = rounding.exact_fit_noise(
+        found.recipes[-1], found.original, solution.effects, found.squares[-1]
+    )
+    if found.units is not None:  # back to the data's own units
+        y_unit = found.units[-1]
+        dust = dust and dust * y_unit
+        solution = replace(
+            solution,
+            residuals=read_only(solution.residuals * y_unit),
+            residual_length=solution.residual_length * y_unit,
+            effects=solution.effects * y_unit,
+            recipes=solution.recipes / found.units[:-1],
+        )
+    if np.count_nonzero(aliased := solution.aliased):  # their recipes make zero, not a direction
+        limits = rule.limit(np.flatnonzero(aliased), found.recipes, found.original)
+        dependences = rounding.Dependences(solution.recipes[aliased], np.sqrt(limits))
+        solution.recipes[aliased] = like(limits, 0)
+        solution = replace(solution, dependences=dependences)
+    if dust is not None:  # an exact fit, in which what is only rounding error is truly zero
+        solution = replace(
+            solution,
+            coefficients=rounding.sweep_dust(
+                solution.coefficients, dust * length(solution.recipes.T)
+            ),
+            residuals=read_only(np.full_like(solution.residuals, like(dust, 0))),
+            residual_length=like(dust, 0),
+            effects=rounding.sweep_dust(solution.effects, dust),
+        )
+    return solution

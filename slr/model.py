@@ -2,6 +2,15 @@
 
 The model is y = Xβ + ε. The errors are independent and normal with mean 0 and variance σ², or
 σ²/wᵢ if there are weights: a point that is the mean of four measurements deserves the weight 4.
+
+A formula's *terms* become the columns of X. A number gives one column. A *factor*, which sorts the
+rows into groups, gives a 0/1 column for each group but the first. An *offset* is a term whose
+coefficient is fixed at 1. (support/design.py does that work.)
+
+Four helpers recur from here on, and none is statistics. `like(a, 2)` is 2 in the same kind of
+number as a, so that this code also runs on 60 digits. `plain` unwraps a numpy number. `@quietly`
+lets 0/0 be NaN, "not a number", which is the one value with b != b. And `singledispatch` lets
+time_series.py add its own version of a function.
 """
 
 import functools
@@ -27,9 +36,9 @@ class Model(Printed):
     design: Design
     names: tuple[str, ...]
     coefficients: Array  # NaN where aliased
-    # How the estimates respond to chance: b − β = Σⱼ zⱼ·wobble[j], for independent standard
-    # normal zⱼ. Standard errors are lengths taken from this table, which is a "square root" of
-    # the covariance matrix. Unlike variances, they cannot overflow when the units are extreme.
+    # How the estimates respond to chance: b − β = Σⱼ zⱼ·wobble[j], for independent standard normal
+    # zⱼ, with s standing in for σ. For a line, the slope has the one wobble s/√Sxx. Standard errors
+    # are lengths from this table. Unlike variances, they do not overflow in extreme units.
     wobble: Array
     sigma: Number  # s, the estimate of σ
     residuals: Array
@@ -80,8 +89,9 @@ def fit_design(design: Design, rule: RankRule, call: str = "") -> Fit:
     rank = len(design.names) - int(np.count_nonzero(solution.aliased))
     s = solution.residual_length / np.sqrt(like(design.y, n - rank))
 
-    # The errors have no preferred direction, so their reach along each orthogonal direction is
-    # independent, with standard deviation σ. A reach along uⱼ moves b by uⱼ's recipe.
+    # Independent normal errors of one size (as they are, once multiplied by √w) look the same along
+    # any perpendicular axes. So their reaches uⱼ·ε along the orthogonal directions are independent,
+    # each with standard deviation σ. A reach along uⱼ moves b by uⱼ's recipe.
     wobble = read_only(s * solution.recipes)
 
     b = read_only(np.where(solution.aliased, like(design.y, "NaN"), solution.coefficients))
@@ -146,8 +156,9 @@ def log_likelihood(fit: Model) -> Number:
     """The log of the probability density of the data, at the parameters that make it largest."""
     require_model(fit)
     assert isinstance(fit, Fit)
-    # Each point adds −½·[log(2πσ²/w) + w·e²/σ²]. Whatever σ is, the best b makes SSE smallest:
-    # least squares is maximum likelihood. The best σ² is SSE/n, and then the w·e²/σ² add up to n.
+    # Each point adds the log of its normal density, −½·[log(2πσ²/w) + w·e²/σ²]. Whatever σ is, the
+    # best b makes SSE smallest: least squares is maximum likelihood. Setting the derivative in σ²
+    # to zero gives σ² = SSE/n, and then the w·e²/σ² add up to n.
     n, w = like(fit.residuals, fit.n), fit.design.weights
     log_variance = 2 * log(fit.solution.residual_length) - log(n)
     log_weights = 0 if w is None else log(counted(fit, w)).sum()

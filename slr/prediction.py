@@ -33,8 +33,9 @@ def mean_response(fit: Fit, rows: Array) -> Array:
 
 def mean_standard_error(fit: Fit, rows: Array) -> Array:
     """The standard error of x·b: s·√(x′(X′X)⁻¹x)."""
-    # The recipes give the new row's position along each orthogonal direction. With one predictor
-    # those are 1/√n and (x − x̄)/√Sxx, and their squares add up to the formula in simple.py.
+    # The recipes R give the new row's position along each orthogonal direction, and the squares of
+    # those add up to x′R′Rx = x′(X′X)⁻¹x. With one predictor the positions are 1/√n and
+    # (x − x̄)/√Sxx, which gives the formula in simple.py.
     positions = fit.solution.recipes @ rows
     return fit.sigma * np.sqrt((positions * positions).sum(axis=0, initial=like(rows, 0)))  # type: ignore[no-any-return]
 

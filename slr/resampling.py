@@ -1,9 +1,9 @@
-"""Inference without normal errors: let the data stand in for the population.
+"""Inference without normal errors, by refitting to rearranged data.
 
 A standard error says how an estimate would vary over new samples. We cannot draw new samples from
 the population, but the data are our best picture of it, so the *bootstrap* draws from them. A
-p-value says how often chance alone would give so strong a pattern, so the *permutation test*
-shuffles the pattern away and counts.
+p-value says how often so strong a pattern would arise if there were no relationship, so the
+*permutation test* shuffles the relationship away and counts.
 """
 
 from dataclasses import dataclass
@@ -19,6 +19,46 @@ from .support.arithmetic import Array, length, quietly
 from .support.errors import warn
 from .support.randomness import Draws, replicate
 from .support.tables import Printed, Table, Vector
+
+
+@quietly
+def bootstrap(fit: Fit, reps: int = 1000, rng: Any = None, method: str = "cases") -> "Bootstrap":
+    """Refit to `reps` resamples of the "cases" (whole rows) or of the "residuals".
+
+    Cases keep each error with its own x, so they allow the scatter to vary. Residuals keep X fixed,
+    as in a designed experiment, and assume that any error could have happened anywhere.
+    """
+    require_scatter(fit)
+    arguments.require_choice(method, "method", ("cases", "residuals"))
+    draws, n, aliased = Draws(rng), fit.n, fit.solution.aliased
+    weights = None if fit.design.weights is None else counted(fit, fit.design.weights)
+    columns = counted(fit, fit.design.columns_and_response())
+    columns[:-1][aliased] = 0  # what the fit left out stays out
+
+    def refit_cases(count: int) -> Array:
+        rows = draws.positions(n, count, n)
+        resamples = columns.take(rows, axis=1).swapaxes(0, 1)  # `count` problems, solved at once
+        found = orthogonalise(resamples, None if weights is None else weights[rows], fit.rule)
+        return np.where(found.aliased[:, :-1], np.nan, coefficients_of(found))
+
+    def refit_residuals(count: int) -> Array:
+        # b is linear in y, and ŷ gives b itself. So y* = ŷ + e* gives b plus the fit to e* alone.
+        change, _ = solve_for_each(
+            fit.solution.recipes, directions, errors[draws.positions(n, count, n)]
+        )
+        return fit.coefficients + change
+
+    if method == "residuals":
+        directions = counted(fit, unit_directions(fit.solution, fit.design.weights))
+        errors = counted(fit, weighted_residuals(fit))
+        errors = errors - errors.mean()  # the true errors average zero, so their stand-ins must
+    refit, cells = (refit_cases, columns.size) if method == "cases" else (refit_residuals, n)
+    replicates = replicate("Bootstrap", reps, refit, cells, len(fit.names))
+    usable: Any = ~np.isnan(replicates[:, ~aliased]).any(axis=1)
+    result = Bootstrap(fit, method, Table(replicates, None, fit.names), usable)
+    if result.rank_deficient:
+        warn(f"{result.rank_deficient} of {reps} resamples were rank-deficient, and are left out.")
+    return result
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,69 +107,13 @@ def percentile_interval(fit: Bootstrap, level: float = 0.95) -> Table:
 
 
 @quietly
-def bootstrap(fit: Fit, reps: int = 1000, rng: Any = None, method: str = "cases") -> Bootstrap:
-    """Refit to `reps` resamples of the "cases" (whole rows) or of the "residuals".
-
-    Cases keep each error with its own x, so they allow the scatter to vary. Residuals keep X fixed,
-    as in a designed experiment, and assume that any error could have happened anywhere.
-    """
-    require_scatter(fit)
-    arguments.require_choice(method, "method", ("cases", "residuals"))
-    draws, n, aliased = Draws(rng), fit.n, fit.solution.aliased
-    weights = None if fit.design.weights is None else counted(fit, fit.design.weights)
-    columns = counted(fit, fit.design.columns_and_response())
-    columns[:-1][aliased] = 0  # what the fit left out stays out
-
-    def refit_cases(count: int) -> Array:
-        rows = draws.positions(n, count, n)
-        resamples = columns.take(rows, axis=1).swapaxes(0, 1)  # `count` problems, solved at once
-        found = orthogonalise(resamples, None if weights is None else weights[rows], fit.rule)
-        return np.where(found.aliased[:, :-1], np.nan, coefficients_of(found))
-
-    def refit_residuals(count: int) -> Array:
-        # b is linear in y, and ŷ gives b itself. So y* = ŷ + e* gives b plus the fit to e* alone.
-        change, _ = solve_for_each(
-            fit.solution.recipes, directions, errors[draws.positions(n, count, n)]
-        )
-        return fit.coefficients + change
-
-    if method == "residuals":
-        directions = counted(fit, unit_directions(fit.solution, fit.design.weights))
-        errors = counted(fit, weighted_residuals(fit))
-        errors = errors - errors.mean()  # the true errors average zero, so their stand-ins must
-    refit, cells = (refit_cases, columns.size) if method == "cases" else (refit_residuals, n)
-    replicates = replicate("Bootstrap", reps, refit, cells, len(fit.names))
-    usable: Any = ~np.isnan(replicates[:, ~aliased]).any(axis=1)
-    result = Bootstrap(fit, method, Table(replicates, None, fit.names), usable)
-    if result.rank_deficient:
-        warn(f"{result.rank_deficient} of {reps} resamples were rank-deficient, and are left out.")
-    return result
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class PermutationTest(Printed):
-    """The observed coefficient (or F, for a term of several columns) beside its shuffled values."""
-
-    term: str
-    statistic: float
-    df: int  # the columns tested
-    replicates: Array
-    alternative: str
-    p_value: float
-
-    def __str__(self) -> str:
-        figures = {"estimate" if self.df == 1 else "F": self.statistic}
-        note = f"{len(self.replicates)} permutations; alternative: {self.alternative}"
-        return printing.hypothesis_text(
-            f"Permutation test of {self.term}", figures, self.p_value, note
-        )
-
-
-@quietly
 def permutation_test(
     fit: Fit, term: str, reps: int = 1000, rng: Any = None, alternative: str = "two.sided"
-) -> PermutationTest:
-    """Test whether a coefficient, or a whole term, adds anything to the rest of the model."""
+) -> "PermutationTest":
+    """Test whether a coefficient, or a whole term, adds anything to the rest of the model.
+
+    With one predictor this is just: shuffle y, refit, and see how often the slope is as steep.
+    """
     require_scatter(fit)
     tested = arguments.tested_columns(
         fit.design, fit.solution.aliased, term, alternative, ALTERNATIVES
@@ -169,3 +153,22 @@ def permutation_test(
     as_extreme = np.count_nonzero(~(strengths < strength - 1e-12))
     p = (int(as_extreme) + 1) / (reps + 1)
     return PermutationTest(term, float(observed), df, replicates, alternative, p)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PermutationTest(Printed):
+    """The observed coefficient (or F, for a term of several columns) beside its shuffled values."""
+
+    term: str
+    statistic: float
+    df: int  # the columns tested
+    replicates: Array
+    alternative: str
+    p_value: float
+
+    def __str__(self) -> str:
+        figures = {"estimate" if self.df == 1 else "F": self.statistic}
+        note = f"{len(self.replicates)} permutations; alternative: {self.alternative}"
+        return printing.hypothesis_text(
+            f"Permutation test of {self.term}", figures, self.p_value, note
+        )

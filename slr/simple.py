@@ -8,7 +8,8 @@ The errors ε are independent and normal, with mean 0 and one standard deviation
 are the truth, which we never see. From the data we get estimates: b₀ for the intercept β₀, b₁ for
 the slope β₁, and s for σ. Σ means "add up over the points", and x̄ and ȳ are the two means.
 
-Five points are few enough to check on paper. Here x̄ = 3 and ȳ = 4:
+Five points are few enough to check on paper. Here x̄ = 3 and ȳ = 4. ŷ is the fitted line's height
+at x, e is how far the point misses it, and the last row names four of the columns' totals:
 
       x   y │ x − x̄   y − ȳ │ (x − x̄)²   (x − x̄)(y − ȳ)   (y − ȳ)² │   ŷ    e = y − ŷ    e²
       1   2 │  −2      −2   │    4             4             4     │  2.8     −0.8      0.64
@@ -17,6 +18,8 @@ Five points are few enough to check on paper. Here x̄ = 3 and ȳ = 4:
       4   4 │   1       0   │    1             0             0     │  4.6     −0.6      0.36
       5   5 │   2       1   │    4             2             1     │  5.2     −0.2      0.04
                              Sxx = 10       Sxy = 6       SST = 6                  SSE = 2.4
+
+Everything else follows from those totals. Glance at the results now; the code derives each one.
 
 >>> line = regress([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])
 >>> round(line.slope, 4), round(line.intercept, 4)      # 6/10, and 4 − 0.6 × 3
@@ -48,7 +51,8 @@ def regress(x: ArrayLike, y: ArrayLike) -> "Line":
     n = len(dx)
 
     # THE LINE. A point's miss is its residual, e = y − ŷ, where ŷ = b₀ + b₁x is its fitted value.
-    # At the minimum of Σe², the derivatives with respect to b₀ and b₁ are both zero:
+    # The derivatives of Σe² with respect to b₀ and b₁ are −2Σe and −2Σxe. At the minimum both are
+    # zero, and so is the second less x̄ times the first:
     #     Σe = 0, so the line passes through (x̄, ȳ), and e = (y − ȳ) − b₁(x − x̄);
     #     Σ(x − x̄)e = 0, which on putting in that e reads Sxy − b₁Sxx = 0.
     sxx = float(dx @ dx)  # a @ b multiplies pair by pair and adds up: Σ(x − x̄)²
@@ -80,8 +84,8 @@ def regress(x: ArrayLike, y: ArrayLike) -> "Line":
     # Even a useless predictor explains a little by luck. Comparing variances, each sum over its
     # own degrees of freedom, takes that luck away.
     adj_r_squared = 1 - ratio(sse / df, sst / (n - 1))
-    # If β₁ = 0, SSR is one more estimate of σ², so F is near 1. And F = b₁²Sxx / s² is just t²:
-    # with one predictor, the F test and the slope's t test are the same test.
+    # If β₁ = 0, b₁² averages σ²/Sxx, so SSR averages σ², as s² does. A ratio F far above 1 counts
+    # against that. And F = b₁²Sxx/s² is just t²: here the F test and the t test are the same test.
     f_statistic = ratio(ssr, sse / df)
 
     return Line(
@@ -111,7 +115,8 @@ def height_standard_error(s: float, n: int, sxx: float, distance: float) -> floa
     0.5
     """
     # The height is ȳ + b₁(x − x̄). The line can shift, as ȳ does with variance σ²/n, and it can
-    # tilt, which matters more the farther out we look. The two are uncorrelated, so they add.
+    # tilt, which matters more the farther out we look. The two variances add, because the
+    # covariance of ȳ and b₁ is σ²Σw/n, with the w above, and Σw = 0.
     return s * math.sqrt(1 / n + distance**2 / sxx)
 
 
@@ -122,15 +127,16 @@ def p_value(t: float, df: int) -> float:
     0.5
     """
     # Estimate / SE would be standard normal if we knew σ. We divide by s, which is sometimes too
-    # small, so large ratios are more common: Student's t distribution. Its square follows the F
-    # distribution, whose upper tail `fdtrc` therefore holds both of t's tails. We ask for the tail
-    # itself, because 1 − (the rest) would round any chance below 1e-16 to zero.
+    # small, so large ratios are more common: Student's t distribution. scipy's fdtrc(1, df, t²) is
+    # the chance that a squared t exceeds ours, which covers both sides (see distributions.py). We
+    # ask for that tail itself, because 1 − (the rest) would round any chance below 1e-16 to zero.
     return float(special.fdtrc(1, df, t * t))
 
 
 def interval(estimate: float, se: float, df: int, level: float) -> tuple[float, float]:
-    """estimate ± t*·SE, which captures the truth in a share `level` of all samples."""
-    # (estimate − truth)/SE has the t distribution. t* cuts off half of 1 − level in each tail.
+    """A range around the estimate that captures the truth in a share `level` of all samples."""
+    # (estimate − truth)/SE has the t distribution. Let t* be the point with half of 1 − level
+    # above it. Then in that share of samples, the estimate is within t*·SE of the truth.
     t_star = -float(special.stdtrit(df, (1 - level) / 2))
     return estimate - t_star * se, estimate + t_star * se
 

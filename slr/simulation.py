@@ -60,31 +60,6 @@ def simulate_line(
     return line + errors
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class SamplingDistribution(Printed):
-    """The intercept and slope over many samples from one truth, beside what theory says."""
-
-    replicates: Table  # a row for each sample
-    truth: Vector
-    std_errors: Vector  # the standard deviation of the replicates
-    theoretical_std_errors: Vector
-    level: float
-    coverage: Vector  # the share of intervals that held the truth
-    power: Vector  # the share of two-sided tests that rejected zero, at 1 − level
-
-    def __str__(self) -> str:
-        columns = {
-            "Truth": self.truth.values,
-            "Mean": self.replicates.values.mean(axis=0),
-            "SD": self.std_errors.values,
-            "SD in theory": self.theoretical_std_errors.values,
-            "Coverage": self.coverage.values,
-            "Power": self.power.values,
-        }
-        title = f"{len(self.replicates)} samples, with {100 * self.level:g}% intervals"
-        return printing.titled_table(title, LINE, columns)
-
-
 @quietly
 def sampling_distribution(
     x: Any,
@@ -96,7 +71,7 @@ def sampling_distribution(
     population: Any = None,
     replace: bool = True,
     level: float = 0.95,
-) -> SamplingDistribution:
+) -> "SamplingDistribution":
     """Fit a line to each of `reps` samples at the same x.
 
     Errors are normal with standard deviation `sigma`, or drawn from the values in `population`.
@@ -139,3 +114,28 @@ def sampling_distribution(
         coverage=Vector(coverage, LINE),
         power=Vector(power, LINE),
     )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SamplingDistribution(Printed):
+    """The intercept and slope over many samples from one truth, beside what theory says."""
+
+    replicates: Table  # a row for each sample
+    truth: Vector
+    std_errors: Vector  # the standard deviation of the replicates
+    theoretical_std_errors: Vector
+    level: float
+    coverage: Vector  # the share of intervals that held the truth
+    power: Vector  # the share of two-sided tests that rejected zero, at 1 − level
+
+    def __str__(self) -> str:
+        columns = {
+            "Truth": self.truth.values,
+            "Mean": self.replicates.values.mean(axis=0),
+            "SD": self.std_errors.values,
+            "SD in theory": self.theoretical_std_errors.values,
+            "Coverage": self.coverage.values,
+            "Power": self.power.values,
+        }
+        title = f"{len(self.replicates)} samples, with {100 * self.level:g}% intervals"
+        return printing.titled_table(title, LINE, columns)

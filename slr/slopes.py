@@ -16,10 +16,8 @@ from .inference import combination_test
 from .least_squares import estimable
 from .model import Fit, Model, require_model
 from .support import predictors
-from .support.arguments import require, require_level
+from .support.arguments import require_level
 from .support.arithmetic import Array
-from .support.columns import column_names, read_column
-from .support.errors import listing
 from .support.syntax import name_node
 from .support.tables import RowNumbers, Table
 from .time_series import ArimaFit
@@ -70,29 +68,8 @@ def slope_at(fit: Model, predictor: str, at: Any = None, level: float = 0.95) ->
     require_model(fit)
     require_level(level)
     piece = name_node(predictors.find_source(fit.design, predictor))
-    points = complete_points(fit, piece.value, {} if at is None else at)
+    points = predictors.complete_points(fit.design, piece.value, {} if at is None else at)
     possible = ~np.isnan(fit.design.new_columns(points)[0]).any(axis=0)
     derivatives = np.where(possible, predictors.rates(fit.design, points, piece), np.nan)
     found = [estimate(fit, c, level)[:4] for c in derivatives.T]
     return Table(np.array(found), RowNumbers(range(len(found))), ("slope", "se", "lwr", "upr"))
-
-
-def complete_points(fit: Model, name: str, at: Any) -> dict[str, Any]:
-    """Whole rows of new data. Where a column makes no difference, any fitted value will do."""
-    design = fit.design
-    require(
-        not predictors.is_categorical(design, name),
-        f"{name} is a factor, which has no slope. slr.interpret compares its levels.",
-    )
-    keys = {predictors.find_source(design, key): key for key in column_names(at)}
-    absent = [key for key in predictors.moderators(design, name_node(name)) if key not in keys]
-    require(not absent, f"The slope in {name} depends on {listing(absent)}: give values in `at`.")
-    given = {key: read_column(at[keys[key]], key, categories=True) for key in keys}
-    lengths = {len(column) for column in given.values()} - {1}
-    require(
-        len(lengths) < 2 and 0 not in lengths,
-        "Each column of `at` needs one value, or one for each point.",
-    )
-    first = np.zeros(max(lengths, default=1), int)
-    spread = {key: column[first] if len(column) == 1 else column for key, column in given.items()}
-    return predictors.data_rows(design, first) | spread

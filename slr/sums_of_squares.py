@@ -9,15 +9,13 @@ Every sum of squares in this file is some of those terms added together. The int
 nȳ², so leaving it out measures variation about the mean.
 """
 
-import functools
 import itertools
-import math
 
 import numpy as np
 
 from .distributions import f_tail
-from .least_squares import orthogonalise, sums_of_squares
-from .model import Fit
+from .least_squares import orthogonalise
+from .model import Fit, weighted_residuals
 from .support import printing
 from .support.arguments import require, require_fit
 from .support.arithmetic import Number, hypotenuse, length, like, plain, quietly
@@ -47,7 +45,7 @@ def r_squared(fit: Fit) -> tuple[Number, Number]:
 def f_test(root_sum: Number, df: int, fit: Fit) -> tuple[Number, float]:
     """F and its p-value, for the sum of squares `root_sum`² that `df` columns explain."""
     # If those columns are useless, each of their effects is pure error, with variance σ². Their
-    # mean square then estimates σ², as s² does, and the ratio of the two is near 1.
+    # mean square then estimates σ², as s² does, and their ratio is about 1 on average.
     f = (root_sum / fit.sigma) ** 2 / df
     return plain(f), f_tail(f, df, fit.df_residual)
 
@@ -80,32 +78,23 @@ def sequential(fit: Fit) -> Table:
             rows.append([df, root_sum**2, root_sum**2 / df, *f_test(root_sum, df, fit)])
             labels.append(label)
     rows.append([fit.df_residual, solution.residual_length**2, fit.sigma**2, nan, nan])
-    printer = functools.partial(printing.anova_text, [f"Response: {formula.response}"], {-1: 3})
-    headings = "Df", "Sum Sq", "Mean Sq", "F value", "Pr(>F)"
-    return Table(np.array(rows), [*labels, "Residuals"], headings, printer=printer)
+    return printing.sequential_table(formula.response, labels, rows)
 
 
 def compare(fits: list[Fit]) -> Table:
-    """What each model adds to the one before it, judged against the largest model's s²."""
+    """What each model adds to the one before: F = (drop in SSE / drop in df) / the largest's s²."""
     largest = min(fits, key=lambda fit: fit.df_residual)
-    rows = [[fit.df_residual, fit.solution.residual_length**2] + [math.nan] * 4 for fit in fits]
-    for row, (before, after) in zip(rows[1:], itertools.pairwise(fits)):
+    changes = []
+    for before, after in itertools.pairwise(fits):
         require_nested(before, after)
         require_nested(before, largest)
+        # The extra columns move the residuals at right angles to where they end up, so the drop in
+        # SSE is the squared length of that move. No large sums need be subtracted.
         df = before.df_residual - after.df_residual
-        row[2:4] = df, 0
-        if df:
-            # The extra columns move the residuals at right angles to where they end up, so the
-            # drop in SSE is the squared length of that move. No large sums need be subtracted.
-            unit = max(before.solution.residual_length, after.solution.residual_length) or 1
-            move = (before.residuals - after.residuals) / unit
-            root_sum = unit * np.sqrt(sums_of_squares(move[None], largest.design.weights)[0])
-            row[3:] = np.sign(df) * root_sum**2, *f_test(root_sum, abs(df), largest)
-    models = [f"Model {i}: {fit.design.formula.text}" for i, fit in enumerate(fits, start=1)]
-    headings = "Res.Df", "RSS", "Df", "Sum of Sq", "F", "Pr(>F)"
-    blank_from = {0: 2} | {i: 4 for i, row in enumerate(rows) if row[2] == 0}
-    printer = functools.partial(printing.anova_text, models, blank_from)
-    return Table(np.array(rows), None, headings, printer=printer)
+        root_sum = length(weighted_residuals(before) - weighted_residuals(after)) * bool(df)
+        changes.append([df, np.sign(df) * root_sum**2, *f_test(root_sum, abs(df), largest)])
+    models = [(f.design.formula.text, f.df_residual, f.solution.residual_length**2) for f in fits]
+    return printing.comparison_table(models, changes)
 
 
 def require_nested(one: Fit, other: Fit) -> None:

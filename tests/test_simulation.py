@@ -143,6 +143,13 @@ def test_simulated_attenuation():
         assert_close(row, [sd, slope, k, slope / k])
 
 
+def test_errors_that_swamp_the_predictor_cannot_be_corrected():
+    table = slr.simulate_attenuation(FIVE["x"], FIVE["y"], [100] * 20, rng=1)
+    assert np.isnan(table["corrected"]).tolist() == (table["reliability"] <= 0).tolist()
+    assert np.isnan(table["corrected"]).any()
+    assert table.columns == ("error_sd", "slope", "reliability", "corrected")
+
+
 def corrected(formula, variance=0.1, term=None, **options):
     return slr.correct_attenuation(slr.lm(formula, dataset("mtcars"), **options), variance, term)
 
@@ -166,7 +173,7 @@ def corrected(formula, variance=0.1, term=None, **options):
         (lambda: slr.simulate_attenuation(FIVE["x"], FIVE["y"], [-1]), "error_sds"),
         (lambda: slr.correct_attenuation(FIVE, 1), "needs a fit"),
         (lambda: corrected("mpg ~ wt", -0.5), "at least 0"),
-        (lambda: corrected("mpg ~ wt", 1), "below 0.957379"),
+        (lambda: corrected("mpg ~ wt", 1), "below the predictor's, 0.957379"),
         (lambda: corrected("mpg ~ wt + hp"), "Name the term"),
         (lambda: corrected("mpg ~ wt * hp", term="wt"), "appears once"),
         (lambda: corrected("mpg ~ factor(am)"), "numeric predictor"),

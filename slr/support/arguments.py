@@ -125,6 +125,18 @@ def measured_column(design: Design, aliased: Array, term: Any) -> int:
     return columns[0]
 
 
+def powers_to_try(design: Design, y: Array, lambdas: Any, level: Any) -> Array:
+    """The powers for a Box–Cox profile, if the model can have one."""
+    require_level(level)
+    require(
+        (y > 0).all(), f"Powers need a positive response, but {design.formula.response} is not."
+    )
+    require(design.offset is None, "An offset is on the scale of y, so it cannot follow a power.")
+    powers = np.arange(-20, 21) / 10 if lambdas is None else read_numbers(lambdas, "lambdas")
+    require(len(powers), "lambdas is empty.")
+    return powers
+
+
 def require_noise(sigma: Any, r_squared: Any, line: Array) -> None:
     """The size of the errors must be set in just one way."""
     require((sigma is None) != (r_squared is None), "Give either sigma or r_squared.")

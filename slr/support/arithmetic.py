@@ -71,6 +71,10 @@ def length(vectors: Array) -> Number:
     """
     if vectors.dtype.hasobject:
         return np.sqrt((vectors * vectors).sum(axis=-1) + Decimal(0))
+    if vectors.shape[-1] > 1000:  # plain squares are far faster, and nearly always in range
+        plain_length = np.sqrt(paired_dots(vectors, vectors))
+        if np.all((plain_length > 1e-140) & (plain_length < 1e140)):
+            return plain_length
     return np.hypot.reduce(vectors, axis=-1, initial=0.0)
 
 

@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from .arguments import require
 from .arithmetic import Array, quietly
-from .columns import Column, as_factor, find_column
+from .columns import Column, as_factor, column_names, find_column, read_column
 from .design import Design, on_levels, total_offset
-from .errors import InputError, suggestion
+from .errors import InputError, listing, suggestion
 from .expressions import Scope
 from .factors import Factor
 from .syntax import Node, name_node
@@ -233,3 +234,23 @@ def logarithm(design: Design, node: Node) -> tuple[str, float] | None:
     for option in (part for part in node.parts if part is not inner):
         base = float(evaluate(design, option)[0])
     return f"1 + {inner.text}" if function == "log1p" else inner.text, math.log(base)
+
+
+def complete_points(design: Design, name: str, at: Any) -> dict[str, Any]:
+    """Whole rows of new data. Where a column makes no difference, any fitted value will do."""
+    require(
+        not is_categorical(design, name),
+        f"{name} is a factor, which has no slope. slr.interpret compares its levels.",
+    )
+    keys = {find_source(design, key): key for key in column_names(at)}
+    absent = [key for key in moderators(design, name_node(name)) if key not in keys]
+    require(not absent, f"The slope in {name} depends on {listing(absent)}: give values in `at`.")
+    given = {key: read_column(at[keys[key]], key, categories=True) for key in keys}
+    lengths = {len(column) for column in given.values()} - {1}
+    require(
+        len(lengths) < 2 and 0 not in lengths,
+        "Each column of `at` needs one value, or one for each point.",
+    )
+    first = np.zeros(max(lengths, default=1), int)
+    spread = {key: column[first] if len(column) == 1 else column for key, column in given.items()}
+    return data_rows(design, first) | spread

@@ -1,5 +1,6 @@
 """The layout of R's printed results. Everything here takes plain values, never a result type."""
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -79,6 +80,24 @@ def anova_text(headings: Sequence[str], blank_from: Mapping[int, int], table: Ta
             column[row] = ""
     body = with_stars(table.rows, list(zip(table.columns, cells)), p_values)
     return "\n".join(["Analysis of Variance Table\n", *map(printable, headings), body])
+
+
+def sequential_table(response: str, terms: list[str], rows: list[list[Any]]) -> Table:
+    """R's analysis of variance for one model. The last row is that of the residuals."""
+    printer = functools.partial(anova_text, [f"Response: {response}"], {-1: 3})
+    headings = "Df", "Sum Sq", "Mean Sq", "F value", "Pr(>F)"
+    return Table(np.array(rows), [*terms, "Residuals"], headings, printer=printer)
+
+
+def comparison_table(models: Sequence[tuple[str, int, float]], changes: list[list[Any]]) -> Table:
+    """The same for several: each model's df and SSE, and its change from the one before."""
+    rows = [[*model[1:], *change] for model, change in zip(models, [[math.nan] * 4, *changes])]
+    titles = [f"Model {i}: {model[0]}" for i, model in enumerate(models, start=1)]
+    blank_from = {0: 2} | {i: 4 for i, row in enumerate(rows) if row[2] == 0}
+    printer = functools.partial(anova_text, titles, blank_from)
+    return Table(
+        np.array(rows), None, ("Res.Df", "RSS", "Df", "Sum of Sq", "F", "Pr(>F)"), printer=printer
+    )
 
 
 def call(function: str, formula: str, weights: object, subset: object) -> str:

@@ -16,6 +16,8 @@ from .r_format import format_numbers, lay_out_table, lay_out_vector
 
 MOST_PRINTED = 99_999  # values, as in R
 MOST_HTML_ROWS = 200
+ARRAY_METHODS = {"shape", "ndim", "size", "T", "tolist", "round", "any", "all"}
+ARRAY_METHODS |= {"sum", "mean", "var", "std", "min", "max", "argmin", "argmax"}
 
 
 class UnknownLabel(InputError, KeyError):
@@ -104,9 +106,10 @@ class Labelled(NDArrayOperatorsMixin):
     def __iter__(self) -> Iterator[Any]:
         yield from self.values.tolist()
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.values.shape
+    def __getattr__(self, name: str) -> Any:
+        if name not in ARRAY_METHODS:
+            raise AttributeError(f"A {type(self).__name__} has no attribute {name!r}.")
+        return getattr(self.values, name)
 
 
 def omitted(count: int, shown: int) -> str:
