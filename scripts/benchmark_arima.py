@@ -53,8 +53,8 @@ def against_r(path, rscript, rounds=31):
 def against_length(longest):
     print("ARMA(1, 1) with one regressor\n        n  gaps  seconds  peak MB")
     rng = np.random.default_rng(1)
-    for share in 0, 0.1:
-        for n in longest // 100, longest // 10, longest:
+    for share, most in (0, longest), (0.1, longest // 10):
+        for n in most // 100, most // 10, most:
             x = rng.normal(size=n)
             y = 2 * x + lfilter([1, 0.4], [1, -0.7], rng.normal(size=n))
             y[rng.random(n) < share] = np.nan
