@@ -44,8 +44,7 @@ TESTS = [
     "-k",
     "not (plots or classroom or confinement or programs or test_docs)",
 ]
-BUDGET = 4  # seconds of passing tests, after which a mutant counts as having survived
-HUNG = 20
+BUDGET = 3  # seconds of passing tests, after which a mutant counts as having survived
 
 
 def mutants(path):
@@ -95,15 +94,14 @@ def swap_in(function, mutant):
     function.__kwdefaults__ = new.__kwdefaults__
 
 
-def first_failure(function, mutant, items):
+def first_failure(function, mutant, items, seconds):
     """In a child process, the id of the first test that fails, or "" if none does."""
     reading, writing = os.pipe()
     if not (child := os.fork()):
-        signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
-        signal.setitimer(signal.ITIMER_VIRTUAL, HUNG)
         start = time.process_time()
         swap_in(function, mutant)
         for item, following in zip(items, [*items[1:], None]):
+            signal.setitimer(signal.ITIMER_PROF, 3 + 5 * seconds.get(item.nodeid, 0))  # or it hung
             item.repr_failure = lambda *_, **__: "failed"  # formatting a traceback is slow
             if any(report.failed for report in runtestprotocol(item, False, following)):
                 os.write(writing, item.nodeid.encode())
@@ -176,9 +174,8 @@ class Runner:
                 turns[test := name.partition("[")[0]] += 1
                 cost = turns[test] * (0.005 + self.seconds.get(name, 0))
                 order[name] = cost / (1 + 20 * kills[name])
-            killer = first_failure(
-                function, mutant, [self.items[n] for n in sorted(order, key=order.get)]
-            )
+            items = [self.items[name] for name in sorted(order, key=order.get)]
+            killer = first_failure(function, mutant, items, self.seconds)
             kills[killer] += 1
             with open(self.folder / "results.jsonl", "a") as log:
                 log.write(json.dumps([mutant["key"], mutant["text"], killer]) + "\n")
@@ -217,11 +214,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=lambda name: Path(name).resolve())
     parser.add_argument("--only", nargs="+", type=lambda name: Path(name).resolve())
+    parser.add_argument("--same-tests", action="store_true", help="reuse the last trace of them")
     options = parser.parse_args()
     options.folder.mkdir(exist_ok=True)
     os.chdir(ROOT)
     sys.path.insert(0, str(ROOT))
-    trace_tests(options.folder)
+    if not options.same_tests:
+        trace_tests(options.folder)
     dead = {key for key, (_, killer) in read_results(options.folder).items() if killer}
     runner = Runner(options.folder, options.only or TARGETS, dead)
     pytest.main(TESTS, plugins=[runner])

@@ -36,7 +36,7 @@ from .inference import confint, summary, t_test, vcov
 from .model import Fit, aic, bic, coef, fitted, lm, log_likelihood, model_matrix, residuals
 from .prediction import predict
 from .sums_of_squares import anova
-from .support.arguments import guard_pairs
+from .support.arguments import guard_level, guard_pairs
 from .support.columns import factor
 from .support.csv_files import read_csv
 from .support.errors import DataWarning, InputError
@@ -45,6 +45,7 @@ __version__ = "0.1.0"
 
 # simple.py stands alone and holds only mathematics, so its input is checked from outside.
 simple.regress = guard_pairs(simple.regress)  # type: ignore[assignment]
+simple.interval = guard_level(simple.interval)
 
 # The rest are loaded on first use, so that fitting a line does not wait for them.
 LATER = {

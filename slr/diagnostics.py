@@ -40,27 +40,27 @@ def influence(fit: Fit) -> Table:
     """Each row's leverage, standardised and studentised residual, Cook's distance and DFFITS."""
     require_fit(fit, Fit)
     h, df = leverage(fit), fit.df_residual
-    rest = rounding.difference(1, h)  # 1 − h
+    e = counted(fit, weighted_residuals(fit)) / fit.sigma  # in units of s
+    rest = remainders(fit, h)  # 1 − h
     # A point with h = 1 is fitted exactly whatever its y, and the others say nothing about it.
     alone = rest == 0
     h[alone], rest[alone] = like(h, 1), like(h, "NaN")
 
     # The line moves towards each point, so residuals vary less than errors do. y = ŷ + e has
     # variance σ², of which ŷ has hσ². The two are uncorrelated, which leaves (1 − h)σ² for e.
-    rstandard = counted(fit, weighted_residuals(fit)) / (fit.sigma * np.sqrt(rest))
+    rstandard = e / np.sqrt(rest)
 
-    # An outlier inflates s and so hides itself. Without it, SSE falls by e·m, which is
-    # s²·rstandard², and df falls by one. Measured against that s, the residual follows Student's t.
-    squared = rstandard * rstandard
+    # An outlier inflates s and so hides itself. Without it, SSE falls by e·m and df falls by one.
+    # Measured against that s, the residual follows Student's t.
     df_without = df - 1 if df > 1 else like(h, "NaN")  # with none left, there is no such s
-    rstudent = rstandard * np.sqrt(df_without / rounding.difference(df, squared))
+    rstudent = rstandard * np.sqrt(df_without / sse_without(fit, e, rest))
 
     # Without the point, its fitted value moves by h·m. DFFITS is that move in standard errors. The
     # squared moves of *all* the fitted values add up to h·m², and Cook's distance compares that
     # with their squared sampling errors, Σh·s² = rank·s². Both grow with e and with the leverage.
     pull = h / rest
     dffits = rstudent * np.sqrt(pull)
-    cooks_distance = squared * pull / fit.rank
+    cooks_distance = rstandard**2 * pull / fit.rank
 
     headings = "leverage", "rstandard", "rstudent", "cooks_distance", "dffits"
     columns = np.array([h, rstandard, rstudent, cooks_distance, dffits])
@@ -81,3 +81,35 @@ def dfbetas(fit: Fit) -> Table:
     changes *= move
     names = [name for name, keep in zip(fit.names, kept) if keep]
     return Table(changes.T, counted_labels(fit), names, na="NaN")
+
+
+# TWO SUBTRACTIONS, which a first reading can skip. For just the points that matter most, 1 − h and
+# SSE − e·m are differences of nearly equal numbers, and lose their digits. Each is also a sum of
+# squares over the *other* points, which loses none.
+
+
+def pulls(fit: Fit, rows: Array) -> Array:
+    """For each of `rows`, the weight of its response in the fitted value of every other row."""
+    directions = counted(fit, unit_directions(fit.solution, fit.design.weights))
+    found: Array = directions[:, rows].T @ directions
+    found[np.arange(len(rows)), rows] *= 0
+    return found
+
+
+def remainders(fit: Fit, h: Array) -> Array:
+    """1 − h. Refitting the fitted values changes nothing, which makes h = h² + Σ(other pulls)²."""
+    rest = 1 - h
+    if len(close := np.flatnonzero(10**4 * rest < 1)):
+        rest[close] = rounding.squares_or_zero(pulls(fit, close), scale=1) / h[close]
+    return rest
+
+
+def sse_without(fit: Fit, e: Array, rest: Array) -> Array:
+    """SSE/s² with each row left out in turn. Moving a point by m moves the others by their pulls."""
+    misses = e / rest
+    sse: Array = fit.df_residual - e * misses
+    if fit.df_residual > 1 and len(close := np.flatnonzero(10**4 * sse < fit.df_residual)):
+        others = e + misses[close, None] * pulls(fit, close)
+        others[np.arange(len(close)), close] *= 0
+        sse[close] = rounding.squares_or_zero(others, scale=abs(misses[close]))
+    return sse

@@ -33,7 +33,7 @@ Everything else follows from those totals. Glance at the results now; the code d
 >>> [round(end, 2) for end in line.prediction_interval(6)]  # 5.8 ± 3.182 × √(0.8 × 2.1)
 [1.68, 9.92]
 
-This file needs nothing else in slr. (The package checks x and y before they arrive here.)
+This file needs nothing else in slr. (The package checks the input before it arrives here.)
 """
 
 import math

@@ -136,3 +136,8 @@ def test_labels(name, labels):
 @pytest.mark.parametrize("label", ["sigma2", "var_slope", "t_crit", "x_mean", "slope_se_squared"])
 def test_labels_of_other_things_are_not_taken_at_face_value(label):
     assert meaning(label).stray_words or not meaning(label).quantities
+
+
+def test_a_blank_is_not_answered_yet():
+    result = slr.check({"slope": ...}, "y ~ x", {"x": [1, 2, 3], "y": [1, 3, 2]}, quiet=True)
+    assert not result and str(result) == "slope: not answered yet"

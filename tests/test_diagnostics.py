@@ -130,6 +130,24 @@ def test_undefined_diagnostics_are_nan():
     assert slr.influence(one_off)["3", "rstudent"] == math.inf
 
 
+@pytest.mark.parametrize(
+    "wild", [{"x": 1e3}, {"x": 1e8}, {"y": 1e4}, {"y": 1e9}, {"w": 1e12}], ids=str
+)
+def test_influence_of_one_wild_row_is_what_leaving_it_out_shows(wild):
+    data = {"x": [1, 2, 3, 4, 5, 7], "y": [2, 4, 5, 4, 5, 3], "w": [1, 2, 0, 0.5, 1, 3]}
+    data = {name: [*column, wild.get(name, 6)] for name, column in data.items()}
+    rest = slr.lm("y ~ x", data, weights="w", subset=range(6))
+    x, y, w = (data[name][-1] for name in "xyw")
+    found = slr.predict(rest, {"x": x}, se_fit=True)
+    rstudent = (y - found.fit[0]) / math.sqrt(found.se_fit[0] ** 2 + rest.sigma**2 / w)
+    dffits = rstudent * math.sqrt(w) * found.se_fit[0] / rest.sigma
+    assert_close(
+        slr.influence(slr.lm("y ~ x", data, weights="w"))["7", ["rstudent", "dffits"]],
+        [rstudent, dffits],
+        rtol=1e-6,
+    )
+
+
 def test_influence_rows_keep_their_labels():
     fit = slr.lm(
         "y ~ x", {"x": [1, 2, 3, None, 5, 6], "y": [2, 1, 4, 3, 7, 5]}, weights=[1, 0, 1, 1, 2, 1]

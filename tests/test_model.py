@@ -204,6 +204,7 @@ def cars(formula, **options):
         (lambda: slr.predict(LINE, interval="both"), "interval"),
         (lambda: slr.predict(LINE, weights=[1, 2]), "1 or 5 weights"),
         (lambda: slr.factor(["a", "b"], levels=["a", "B"]), "'b' is not among"),
+        (lambda: slr.simple.regress(**FIVE).slope_interval(95), "between 0 and 1"),
         (lambda: slr.simple.regress([1, 2], [1, 2]), "3 points"),
         (lambda: slr.simple.regress([0.1] * 3, [1, 2, 4]), "constant"),
         (lambda: slr.simple.regress([1, 2, 3, 4], [1, 2, 4]), "4 values"),

@@ -29,6 +29,9 @@ class Feedback:
     def __str__(self) -> str:
         lines = []
         for verdict in self.verdicts:
+            if verdict.kind == "missing":
+                lines.append(f"{verdict.quantity}: not answered yet")
+                continue
             lines.append(f"{verdict.quantity}: {'right' if verdict.kind == 'right' else 'wrong'}")
             lines += [textwrap.indent(textwrap.fill(text, 84), "    ") for text in explain(verdict)]
         return "\n".join(lines)

@@ -130,7 +130,8 @@ class Examiner:
             usable = name not in ("n", "df_residual") or np.all(np.hstack(answer) > 0)
             if usable and all(a.shape == t.shape for a, t in zip(answer, self.expected(name))):
                 given[name] = answer
-                if verdict.kind in ("unknown", "constant", "rounded"):
+                carried = verdict.kind == "follows" and astray and name == "prediction_lower"
+                if carried or verdict.kind in ("unknown", "constant", "rounded"):
                     astray[name] = answer
         return verdicts
 

@@ -43,8 +43,8 @@ MISTAKES = {
     "line. Make y the response: b₁ = Sxy/Sxx.",
     "coefficients-swapped": "The slope and the intercept, or their standard errors, are in each "
     "other's place. The order varies: np.polyfit gives the slope first, R and statsmodels the "
-    "intercept. In ŷ = b₀ + b₁x, b₀ is the intercept and b₁ the slope. Give them in the "
-    "order asked.",
+    "intercept. In ŷ = b₀ + b₁x, b₀ is the intercept and b₁ the slope. Check which one "
+    "you took, and return answers in the assignment's order.",
     "no-square-root": "A variance stands where a standard deviation belongs. It is in squared "
     "units, so it cannot be set against an estimate. Take the root: s = √(RSS/(n − p)), and "
     "SE(b₁) = √(s²/Sxx).",
@@ -237,6 +237,11 @@ ALL = [
         se_fit=step("se_fit", 2),
         mean_se=step("mean_se", 2),
         prediction_se=step("prediction_se", 2),
+    ),
+    slip(  # the interval for the mean shows what the student took the line's uncertainty to be
+        "",
+        lambda model: model.x_new is not None,
+        prediction_se=lambda w: np.hypot((w.predicted - w.mean_lower) / w.critical, w.sigma),
     ),
     swap("_t", "_p", "_lower", "_upper"),
     *(route for name in CENTRES for route in other_limit(name)),

@@ -183,3 +183,14 @@ def guard_pairs(regress: Callable[[Any, Any], Result]) -> Callable[[Any, Any], R
         return regress(x, y)
 
     return guarded
+
+
+def guard_level(interval: Callable[[Any, Any, Any, Any], Result]) -> Callable[..., Result]:
+    """The same for the level of `simple.interval`."""
+
+    @functools.wraps(interval)
+    def guarded(estimate: float, se: float, df: int, level: float) -> Result:
+        require_level(level)
+        return interval(estimate, se, df, level)
+
+    return guarded

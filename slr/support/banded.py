@@ -59,7 +59,7 @@ def lower_triangle(filters: Array, size: int) -> Array:
            [0., 3., 2.]])
     """
     places, inside = triangle_layout(*filters.shape, size)
-    return filters.take(places) * inside  # type: ignore[no-any-return]
+    return filters.take(places) * inside
 
 
 @functools.lru_cache(maxsize=16)

@@ -36,9 +36,11 @@ class Unreadable(np.ndarray[Any, Any]):
 
 
 def column_names(data: Any) -> list[Any]:
-    """The keys of a mapping, or the columns of a frame."""
+    """The keys of a mapping, the fields of a structured array, or the columns of a frame."""
     if isinstance(data, Mapping):
         return list(data)
+    if fields := getattr(getattr(data, "dtype", None), "names", None):
+        return list(fields)
     if hasattr(data, "columns"):
         return list(data.columns)
     raise InputError(

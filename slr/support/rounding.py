@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arithmetic import Array, Number, is_decimal, length, like
+from .arithmetic import Array, Number, is_decimal, length, like, paired_dots
 
 EPSILON = 2.0**-52  # the gap between 1 and the next float64
 DECIMAL_EPSILON = 1e-57  # the same for the oracle's 60 digits, less a margin for long sums
@@ -94,6 +94,6 @@ def sweep_dust(values: Array, dust: Number) -> Array:
     return np.where(abs(values) <= dust, like(values, 0), values)
 
 
-def difference(whole: Number, part: Array) -> Array:
-    """whole − part, and exactly zero where the two agree up to rounding."""
-    return sweep_dust(whole - part, 512 * epsilon(part) * whole)
+def squares_or_zero(vectors: Array, scale: Number) -> Array:
+    """Each vector's sum of squares, or zero if it is only rounding from numbers of size `scale`."""
+    return sweep_dust(paired_dots(vectors, vectors), (2**12 * epsilon(vectors) * scale) ** 2)

@@ -116,7 +116,7 @@ class Terrain:
 
         room = TETHER / np.linalg.norm(axes, axis=1)
         options: Any = {"gtol": level, "ftol": 1e-11, "maxiter": STEPS + len(start), "maxls": 12}
-        end = minimize(
+        end = minimize(  # type: ignore[call-overload]
             depth, 0 * start, jac=True, method="L-BFGS-B", bounds=list(zip(-room, room)),
             callback=review, options=options,
         )  # fmt: skip

@@ -95,6 +95,8 @@ class Parser:
         hint = ". A name with spaces or symbols goes in `backticks`"
         if self.token == "=":
             hint = ". Write ~ after the response, and == to compare"
+        elif self.token in ("and", "or", "&", "|"):
+            hint = ". Join conditions with a single & or |"
         elif self.kind in ("symbol", "end"):
             hint = ""
         point_at(self.source, self.at, f"Expected {expected}, but found {found}{hint}")

@@ -123,3 +123,13 @@ def test_the_data_are_reproducible_small_off_centre_and_slope_both_ways():
     assert {np.sign(row["slope"]) for row in rows} == {-1, 1}
     assert all(0.04 < row["slope_p"] < 0.35 for row in rows)
     assert all(len(x) < 20 and min(x) > 1 for x, *_ in (run["arguments"] for run in runs))
+
+
+def test_one_unknown_slip_in_both_intervals_costs_once():
+    asked = question()
+    given = answers(asked)
+    for i, centre in enumerate(np.add(given["mean_lower"], given["mean_upper"]) / 2):
+        mean, new = (given[f"{kind}_upper"][i] - centre for kind in ("mean", "prediction"))
+        for kind, margin in ("mean", 3 * mean), ("prediction", np.sqrt(new**2 + 8 * mean**2)):
+            given[f"{kind}_lower"][i], given[f"{kind}_upper"][i] = centre - margin, centre + margin
+    assert outcome(asked, given) == ([], {"mean_lower": "unknown"})
