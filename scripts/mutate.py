@@ -164,7 +164,7 @@ class Runner:
             function = live_function(path, mutant, self.functions)
             lines = (
                 [mutant["line"]]
-                if contexts.get(mutant["line"])
+                if any(contexts.get(mutant["line"], []))
                 else [n for *_, n in function.__code__.co_lines()]
             )
             reaching = {c.rpartition("|")[0] for line in lines for c in contexts.get(line, [])}

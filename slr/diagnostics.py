@@ -105,7 +105,7 @@ def remainders(fit: Fit, h: Array) -> Array:
 
 
 def sse_without(fit: Fit, e: Array, rest: Array) -> Array:
-    """SSE/s² with each row left out in turn. Moving a point by m moves the others by their pulls."""
+    """SSE/s² with each row left out in turn. Moving a point moves the others by its pulls."""
     misses = e / rest
     sse: Array = fit.df_residual - e * misses
     if fit.df_residual > 1 and len(close := np.flatnonzero(10**4 * sse < fit.df_residual)):

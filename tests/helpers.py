@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -48,3 +49,10 @@ def assert_close(actual, expected, rtol=1e-9, atol=0.0, label=""):
     actual, expected = np.asarray(actual, float), np.asarray(expected, float)
     assert actual.shape == expected.shape, label
     np.testing.assert_allclose(actual, expected, rtol=rtol, atol=atol, err_msg=label)
+
+
+def assert_refused(call, words):
+    """The call raises an InputError that has these words, in whole sentences."""
+    with pytest.raises(slr.InputError, match=words) as refusal:
+        call()
+    assert re.fullmatch(r"(?s)(?!(the|these|each|None) ).*[.?^]", str(refusal.value))

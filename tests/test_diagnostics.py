@@ -5,7 +5,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from helpers import FIVE, assert_close, dataset, fit_of, fixture, model_id
+from helpers import FIVE, assert_close, assert_refused, dataset, fit_of, fixture, model_id
 from scipy import integrate, linalg, stats
 
 import slr
@@ -89,6 +89,16 @@ def test_correlogram_labels_and_band():
     assert np.isnan(slr.acf([0.1] * 7)).all()
 
 
+def chance_of_a_positive_sum(weights):
+    """P(Σ weight × χ² > 0), by adaptive inversion of its Laplace transform."""
+    c = 0.45 / weights.max()
+
+    def integrand(t):
+        return (np.exp(-np.log(1 - 2 * c * (1 + 1j * t) * weights).sum() / 2) / (1 + 1j * t)).real
+
+    return integrate.quad(integrand, 0, np.inf, epsabs=0, epsrel=1e-9)[0] / math.pi
+
+
 def test_durbin_watson_keeps_the_digits_of_a_tiny_tail():
     # For the mean alone, the residuals span all cosine waves but the first. With three points two
     # are left, of stretches 1 and 3, and e points in a uniformly random direction between them.
@@ -99,14 +109,17 @@ def test_durbin_watson_keeps_the_digits_of_a_tiny_tail():
         assert_close(slr.durbin_watson(fit, "less").p_value, 1 - angle / (math.pi / 2), rtol=1e-7)
     test = slr.durbin_watson(slr.lm("value ~ 1", dataset("LakeHuron")))
     weights = test.statistic - (2 - 2 * np.cos(np.pi * np.arange(1, 98) / 98))
-    c = 0.45 / weights.max()
-
-    def integrand(t):
-        return (np.exp(-np.log(1 - 2 * (c + 1j * t) * weights).sum() / 2) / (c + 1j * t)).real
-
-    expected = integrate.quad(integrand, 0, np.inf, epsabs=0, epsrel=1e-9)[0] / math.pi
+    expected = chance_of_a_positive_sum(weights)
     assert expected < 1e-20
     assert_close(test.p_value, expected, rtol=1e-8)
+
+
+def test_durbin_watson_keeps_the_upper_tail_too():
+    y = np.cos(np.pi * np.arange(40)) + np.random.default_rng(1).normal(0, 0.05, 40)
+    test = slr.durbin_watson(slr.lm("y ~ 1", {"y": y}), "less")
+    weights = 2 - 2 * np.cos(np.pi * np.arange(1, 40) / 40) - test.statistic
+    assert_close(test.p_value, chance_of_a_positive_sum(weights), rtol=1e-8)
+    assert test.p_value < 1e-20
 
 
 def test_durbin_watson_is_exact_below_100_rows_and_normal_from_there():
@@ -217,14 +230,77 @@ def test_no_diagnostic_needs_a_square_matrix():
         (lambda: slr.box_cox(slr.lm("y ~ x", FIVE), []), "empty"),
         (lambda: slr.box_cox(slr.lm("y ~ x", FIVE), [1e5]), "overflow"),
         (lambda: slr.box_cox(slr.lm("y ~ x", FIVE), level=95), "level"),
-        (lambda: slr.durbin_watson(slr.lm("y ~ x", FIVE), "up"), "alternative"),
+        (lambda: slr.durbin_watson(slr.lm("y ~ x", FIVE), "up"), "^alternative must"),
         (lambda: slr.acf([1]), "at least 2"),
-        (lambda: slr.acf([1, 2, math.inf]), "row 3"),
-        (lambda: slr.acf([1, 2], lags=0), "lags"),
+        (lambda: slr.acf([1, 2, math.inf]), "^The series is missing or infinite in row 3"),
+        (lambda: slr.acf([1, 2], lags=0), "^lags must"),
         (lambda: slr.acf(["a", "b"]), "numbers"),
         (lambda: slr.ljung_box([1, 2, 4], lags=3), "below the 3"),
     ],
 )
 def test_refusals(call, words):
-    with pytest.raises(slr.InputError, match=words):
-        call()
+    assert_refused(call, words)
+
+
+def test_labels_and_defaults():
+    fit = slr.lm("mpg ~ wt + hp", dataset("mtcars"))
+    assert slr.influence(fit).columns == (
+        "leverage",
+        "rstandard",
+        "rstudent",
+        "cooks_distance",
+        "dffits",
+    )
+    assert list(slr.vif(fit).labels) == slr.dfbetas(fit).columns[1:] == ["wt", "hp"]
+    assert slr.vif(slr.lm("mpg ~ factor(cyl)", dataset("mtcars"))).rows == ["factor(cyl)"]
+    assert slr.ljung_box(fit).df == 10
+    profile = slr.box_cox(fit)
+    assert_close(profile.lambdas, np.linspace(-2, 2, 41), atol=1e-15)
+    assert_close(profile.cutoff, profile.log_likelihood.max() - stats.chi2.ppf(0.95, 1) / 2)
+
+
+def test_undefined_values_print_as_nan():
+    lonely = slr.lm("y4 ~ x4", dataset("anscombe"))
+    assert str(slr.influence(lonely)["8"]).split()[-4:] == ["NaN"] * 4
+    assert str(slr.dfbetas(lonely)["8"]).split()[-2:] == ["NaN"] * 2
+    assert str(slr.acf([0.1] * 7, 1)).split() == ["0", "1", "NaN", "NaN"]
+
+
+def test_correlations_across_gaps_stay_within_one():
+    for sign in 1, -1:  # the only neighbours are the two extreme values
+        assert slr.acf([9, 9 * sign, *[None, 0] * 9], 1)[1] == sign
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+@pytest.mark.parametrize("diagnostic", [slr.breusch_pagan, slr.durbin_watson, slr.ljung_box])
+def test_units_do_not_change_a_test(diagnostic, unit):
+    cars = dataset("cars")
+    scaled = slr.lm("dist ~ speed", {name: unit * column for name, column in cars.items()})
+    assert_close(diagnostic(scaled).p_value, diagnostic(slr.lm("dist ~ speed", cars)).p_value)
+    assert_close(slr.vif(scaled), [1])
+
+
+def test_tol_reaches_the_variance_model():
+    assert (
+        slr.breusch_pagan(
+            slr.lm("dist ~ speed + I(speed + dist/1e9)", dataset("cars"), tol=1e-7)
+        ).df
+        == 1
+    )
+
+
+def test_studentised_residuals_need_two_degrees_of_freedom():
+    four = slr.lm("y ~ x", FIVE, subset=range(4))
+    assert_close(slr.influence(four)["4", "rstudent"], (4 - 20 / 3) / math.sqrt(10 / 18))
+    for x in np.random.default_rng(1).normal(1e4, 1, (20, 4)):
+        assert np.isnan(
+            slr.influence(slr.lm("y ~ x + I(x^2)", {"x": x, "y": [1, 3, 2, 7]}))["rstudent"]
+        ).all()
+
+
+def test_ljung_box_charges_for_arma_coefficients():
+    fit = slr.arima("value ~ 1", dataset("lh"), order=(2, 0, 1))
+    test = slr.ljung_box(fit, 4)
+    assert test.df == 1 and test.statistic == slr.ljung_box(slr.residuals(fit), 4).statistic
+    assert_close(test.p_value, stats.chi2.sf(test.statistic, 1))
+    assert_refused(lambda: slr.ljung_box(fit, 3), "above the 3 ARMA")

@@ -1,5 +1,6 @@
 """Tails and quantiles against mpmath and closed forms. scripts/accuracy.py runs the whole grid."""
 
+import decimal
 import math
 import runpy
 
@@ -8,6 +9,7 @@ import pytest
 from helpers import ROOT, assert_close
 
 from slr.distributions import chi_squared_tail, f_tail, t_critical, t_tail, two_sided_tail
+from slr.support.far_tails import WIDE, log_gamma
 
 ACCURACY = runpy.run_path(str(ROOT / "scripts" / "accuracy.py"))
 
@@ -62,3 +64,24 @@ def test_undefined_stays_undefined():
     nan = math.nan
     found = [f_tail(1, 0, 4), f_tail(1, 4, 0), f_tail(nan, 3, 4), two_sided_tail(nan, 3)]
     assert all(map(math.isnan, [*found, t_critical(0.95, 0), chi_squared_tail(nan, 2)]))
+
+
+@pytest.mark.parametrize("z", [0.5, 3, 99.5, 100, 1e6])
+def test_log_gamma_for_the_far_tails(z):
+    with mpmath.workdps(40), decimal.localcontext(WIDE):
+        assert abs(mpmath.mpf(str(log_gamma(decimal.Decimal(z)))) - mpmath.loggamma(z)) < 1e-17
+
+
+def test_far_tails_do_not_depend_on_the_callers_decimal_context():
+    with decimal.localcontext(prec=3):
+        assert_close(chi_squared_tail(1000, 2), math.exp(-500), rtol=1e-14)
+        assert_close(f_tail(1e110, 4, 4), 3e-220, rtol=1e-14)  # the tail is (1 + 3f)/(1 + f)³
+
+
+def test_a_large_statistic_is_not_always_a_far_tail():
+    assert_close(chi_squared_tail(300, 2000), 1, rtol=1e-14)
+    assert_close(chi_squared_tail(1000, 2000), 1, rtol=1e-14)
+    assert_close(
+        chi_squared_tail(1900, 2000), mpmath.gammainc(1000, 950, regularized=True), rtol=1e-13
+    )
+    assert_close(t_critical(0.5, 1), 1, rtol=1e-14)

@@ -328,3 +328,18 @@ def test_the_command_line_and_a_bad_level(tmp_path, capsys):
     assert "b₁ = Sxy / Sxx = 6 / 10 = 0.6" in capsys.readouterr().out
     with pytest.raises(slr.InputError, match="level"):
         slr.explain(slr.lm("y ~ x", FIVE), level=95)
+
+
+def test_weighted_matrices_hold_the_weights():
+    cars = dataset("mtcars")
+    text = slr.explain(slr.lm("mpg ~ wt + cyl", cars, weights="carb"))
+    assert f" {cars['carb'] @ cars['cyl'] ** 2:g}" in text
+
+
+def test_forecast_lines_are_named_in_turn():
+    lines = lines_of(slr.explain(series("value ~ 1", "lh", (1, 0, 0)), 2))
+    assert [line for line in lines if line.startswith("Period")] == [
+        f"Period {k} after the data:" for k in (1, 2)
+    ]
+    for start in "lower = ŷ − z* × SE =", "SSE = Σe² =", "s = √(SSE / n) =":
+        assert any(line.startswith(start) for line in lines)

@@ -215,7 +215,7 @@ def test_a_formula_error_points_at_the_character(marked):
         ("y ~ x", FIVE, {"subset": [5]}, "numbered from 0"),
         ("y ~ x", FIVE, {"subset": "x"}, "a condition"),
         ("y ~ x", FIVE, {"subset": "x > 9"}, "leaves no rows"),
-        ("y ~ x", FIVE, {"tol": -1}, "tol"),
+        ("y ~ x", FIVE, {"tol": -1}, "tol must"),
     ],
 )
 def test_bad_input_names_its_cause(formula, data, options, words):

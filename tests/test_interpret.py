@@ -360,3 +360,8 @@ def test_text_stays_text(function):
 
 def test_a_narrow_interval_gets_more_digits():
     assert wording.figure(1000.00123, wording.digits_for(1000.00123, 0.0005)) == "1000.00123"
+
+
+def test_a_row_without_a_prediction_does_not_end_the_list():
+    text = " ".join(str(slr.interpret(slr.lm("y ~ x", FIVE), {"x": [None, 6]})).split())
+    assert "5.8" in text

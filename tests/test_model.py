@@ -7,7 +7,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from helpers import FIVE, assert_close, dataset
+from helpers import FIVE, assert_close, assert_refused, dataset
 
 import slr
 
@@ -95,9 +95,10 @@ def test_an_exact_fit_has_true_zeros(unit):
     report = slr.report(slr.lm("y ~ x + z", {"y": 0.3 * x * unit, "x": x, "z": z}, weights=z))
     assert_close(report["coefficients"], [0, 0.3 * unit, 0])
     assert (report["sigma"], report["r_squared"], report["p_values"]) == (0, 1, [None, 0, None])
+    assert report["anova_sum_sq"][1:] == [0, 0]
     assert report["residuals"] == [0] * 6 and report["cooks_distance"] == [None] * 6
     flat = slr.lm("y ~ x", {"y": [0.3 * unit] * 6, "x": x}, weights=z)
-    assert math.isnan(slr.summary(flat).r_squared)
+    assert math.isnan(slr.summary(flat).r_squared) and slr.anova(flat)["x", "Sum Sq"] == 0
 
 
 def test_small_real_residuals_are_kept():
@@ -121,7 +122,9 @@ def test_predictions_that_hang_on_the_dropped_column(unit):
         "total": [0, 1e6 + 0.1, 20, 20.00001],
         "z": [90] * 4,
     }
-    with pytest.warns(slr.DataWarning, match="new rows 4:"):
+    with pytest.warns(
+        slr.DataWarning, match="new rows 4: they break a dependence .* fitted data.$"
+    ):
         found = slr.predict(fit, new, "confidence")
     assert_close(found[:3], slr.predict(slr.lm("y ~ a + b + z", data), new, "confidence")[:3])
     assert np.isnan(found[3]).all()
@@ -171,7 +174,10 @@ def cars(formula, **options):
 @pytest.mark.parametrize(
     "call, words",
     [
-        (lambda: slr.anova(cars("mpg ~ wt"), cars("mpg ~ hp + qsec")), "not nested"),
+        (
+            lambda: slr.anova(cars("mpg ~ wt"), cars("mpg ~ hp + qsec")),
+            "not nested, so the F test does not apply. Compare",
+        ),
         (lambda: slr.anova(cars("mpg ~ wt"), cars("mpg ~ 0 + wt + hp + qsec")), "not nested"),
         (lambda: slr.anova(cars("mpg ~ offset(hp)"), cars("mpg ~ wt")), "not nested"),
         (
@@ -201,7 +207,7 @@ def cars(formula, **options):
         (lambda: slr.t_test(LINE, "x", alternative="up"), "alternative"),
         (lambda: slr.predict(LINE, {"x": ["six"]}), "fitted as numbers"),
         (lambda: slr.predict(LINE, {"z": [1]}), "no column 'x'"),
-        (lambda: slr.predict(LINE, interval="both"), "interval"),
+        (lambda: slr.predict(LINE, interval="both"), "^interval must be one of None, 'none', "),
         (lambda: slr.predict(LINE, weights=[1, 2]), "1 or 5 weights"),
         (lambda: slr.factor(["a", "b"], levels=["a", "B"]), "'b' is not among"),
         (lambda: slr.simple.regress(**FIVE).slope_interval(95), "between 0 and 1"),
@@ -213,8 +219,7 @@ def cars(formula, **options):
     ],
 )
 def test_refusals(call, words):
-    with pytest.raises(slr.InputError, match=words):
-        call()
+    assert_refused(call, words)
 
 
 @pytest.mark.parametrize(
@@ -236,7 +241,9 @@ def test_refusals(call, words):
     ],
 )
 def test_data_are_not_a_fit(name):
-    with pytest.raises(slr.InputError, match="needs a fit"):
+    with pytest.raises(
+        slr.InputError, match="needs a fit from slr.lm" + "( or slr.arima)," * (name != "simulate")
+    ):
         getattr(slr, name)(FIVE)
 
 
@@ -296,3 +303,38 @@ def test_importing_is_light():
     heavy = "matplotlib", "pandas", "polars", "scipy.stats", "scipy.optimize", "slr.checking"
     code = f"import sys, slr; print([name for name in {heavy} if name in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("unit", [1e-40, 1e40])
+def test_an_exact_fit_keeps_its_slope_in_any_units(unit):
+    x, z = np.array([0.1, 0.7, 1.3, 2.9, 3.3, 4.7]), np.array([0.3, 0.1, 0.9, 0.2, 0.6, 0.7])
+    fit = slr.lm("y ~ x + z", {"y": 0.3 * x, "x": x * unit, "z": z * unit})
+    assert_close(slr.coef(fit), [0, 0.3 / unit, 0])
+
+
+def test_an_aliased_column_leaves_no_trace():
+    data = CARS | {"near": 1e9 * CARS["wt"] + CARS["qsec"]}
+    with_it, without = (slr.lm(f"mpg ~ wt + {more} hp", data, tol=1e-7) for more in ("near +", ""))
+    assert_close(slr.influence(with_it), slr.influence(without))
+    assert_close(slr.anova(without, with_it)[1, 2], 0)
+    assert_close(slr.anova(with_it, slr.lm("mpg ~ wt + hp + drat", data, tol=1e-7))[1, 2], 1)
+    assert_close(
+        slr.bootstrap(with_it, 5, 1).replicates[:, [0, 1, 3]],
+        slr.bootstrap(without, 5, 1).replicates,
+    )
+
+
+def test_nesting_allows_for_offsets_and_zero_weights():
+    small, large = cars("mpg ~ I(2 * wt) + offset(hp)"), cars("mpg ~ wt + qsec + offset(hp + wt)")
+    assert_close(slr.anova(small, large)[1, -1], slr.t_test(large, "qsec").p_value)
+    small, large = cars("mpg ~ I(wt * am)", weights="am"), cars("mpg ~ wt + hp", weights="am")
+    assert_close(slr.anova(small, large)[1, -1], slr.t_test(large, "hp").p_value)
+
+
+def test_results_are_labelled():
+    fit, rows = slr.lm("y ~ x", FIVE, subset=[1, 3, 4]), ["2", "4", "5"]
+    x, found = slr.model_matrix(fit), slr.predict(fit, interval="confidence", se_fit=True)
+    assert (list(x.rows), x.columns) == (rows, ("(Intercept)", "x"))
+    assert list(slr.fitted(fit).labels) == list(found.fit.rows) == list(found.se_fit.labels) == rows
+    assert list(slr.simulate(fit).rows) == rows and slr.simulate(fit).shape == (3, 1)
+    assert slr.residuals(LINE).max() == pytest.approx(1)

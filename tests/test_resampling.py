@@ -5,7 +5,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from helpers import FIVE, assert_close, dataset, fit_of, fixture, model_id
+from helpers import FIVE, assert_close, assert_refused, dataset, fit_of, fixture, model_id
 
 import slr
 
@@ -61,7 +61,8 @@ def test_rank_deficient_resamples_are_reported():
         result = slr.bootstrap(fit, 2000, rng=1)
     assert abs(result.rank_deficient / 2000 - (10 / 11) ** 11) < 0.04
     assert np.isnan(result.replicates["x4"]).sum() == result.rank_deficient
-    assert f"of which {result.rank_deficient} were rank-deficient" in str(result)
+    assert f"2000 resamples, of which {result.rank_deficient} were rank-deficient" in str(result)
+    assert list(result.std_errors.labels) == ["(Intercept)", "x4"]
 
 
 def test_one_resample_has_no_spread():
@@ -126,7 +127,7 @@ GROUPS = slr.lm("mpg ~ factor(cyl) + cyl", dataset("mtcars"))
         (lambda: slr.bootstrap(LINE, 0), "reps"),
         (lambda: slr.bootstrap(LINE, 10**9), "limit"),
         (lambda: slr.bootstrap(LINE, rng="one"), "rng"),
-        (lambda: slr.bootstrap(LINE, method="wild"), "method"),
+        (lambda: slr.bootstrap(LINE, method="wild"), "^method must"),
         (lambda: slr.bootstrap(FIVE), "needs a fit"),
         (lambda: slr.confint(slr.bootstrap(LINE, 5, 1, "residuals"), 95), "level"),
         (lambda: slr.permutation_test(FIVE, "x"), "needs a fit"),
@@ -145,5 +146,48 @@ GROUPS = slr.lm("mpg ~ factor(cyl) + cyl", dataset("mtcars"))
     ],
 )
 def test_refusals(call, words):
-    with pytest.raises(slr.InputError, match=words):
-        call()
+    assert_refused(call, words)
+
+
+def test_two_resamples_have_a_spread():
+    result = slr.bootstrap(slr.lm("dist ~ speed", dataset("cars")), 2, rng=1)
+    assert_close(result.std_errors, abs(result.replicates[0] - result.replicates[1]) / np.sqrt(2))
+    assert len(slr.bootstrap(result.fit).replicates) == 1000
+
+
+def test_what_the_fit_aliased_stays_out_of_every_resample():
+    cars = dataset("mtcars")
+    plain, odd = (slr.lm(f"mpg ~ 0 + wt + {more} hp", cars) for more in ("", "I(2 * wt) +"))
+    assert_close(
+        slr.bootstrap(odd, 5, 1).replicates[:, [0, 2]], slr.bootstrap(plain, 5, 1).replicates
+    )
+
+
+def test_resamples_are_aliased_by_the_fits_own_rule():
+    data = {"x": 1e8 + np.array([0, 1, 2, 3, 900]), "y": FIVE["y"]}
+    with pytest.warns(slr.DataWarning):
+        result = slr.bootstrap(slr.lm("y ~ x", data, tol=1e-7), 200, rng=1)
+    assert result.rank_deficient > 40  # all that miss the last row, about a third
+
+
+@pytest.mark.parametrize("side, sign", [("less", -1), ("greater", 1)])
+def test_one_sided_permutation_follows_the_tested_coefficient(side, sign):
+    fit = slr.lm(f"mpg ~ I({-sign} * hp) + wt + qsec", dataset("mtcars"))
+    assert slr.permutation_test(fit, fit.names[1], 200, 1, side).p_value < 0.25
+    fit = slr.lm(f"mpg ~ I({sign} * wt) + I({sign} * qsec)", dataset("mtcars"))
+    assert slr.permutation_test(fit, fit.names[2], 200, 1, side).p_value < 0.02
+
+
+def test_slow_work_shows_progress_on_a_terminal(monkeypatch, capsys):
+    monkeypatch.setattr("slr.support.progress.PATIENCE", 0)
+    slr.simulate(LINE, 3)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    for label, work in [
+        ("Bootstrap", lambda: slr.bootstrap(LINE, 3, method="residuals")),
+        ("Permutations", lambda: slr.permutation_test(LINE, "x", 3)),
+        ("Simulation", lambda: slr.simulate(LINE, 3)),
+        ("Simulation", lambda: slr.sampling_distribution(FIVE["x"], 0, 1, 1, reps=3)),
+    ]:
+        work()
+        assert capsys.readouterr().err == f"\r{label}: 3 of 3\r\x1b[K"

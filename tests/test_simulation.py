@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from helpers import FIVE, assert_close, dataset, fixture
+from helpers import FIVE, assert_close, assert_refused, dataset, fixture
 from scipy import stats
 
 import slr
@@ -160,8 +160,8 @@ def corrected(formula, variance=0.1, term=None, **options):
         (lambda: slr.simulate_line([1, 2], 0, 1), "either sigma or r_squared"),
         (lambda: slr.simulate_line([1, 2], 0, 1, r_squared=66), "at most 1"),
         (lambda: slr.simulate_line([1, 2], 0, 0, r_squared=0.5), "flat line"),
-        (lambda: slr.simulate_line([1, 2], "a", 1, 1), "intercept"),
-        (lambda: slr.simulate_line([1, 2], 0, None, 1), "slope"),
+        (lambda: slr.simulate_line([1, 2], "a", 1, 1), "^intercept must"),
+        (lambda: slr.simulate_line([1, 2], 0, None, 1), "^slope must"),
         (lambda: slr.sampling_distribution([1, 1, 1], 0, 1, 1), "not all equal"),
         (lambda: slr.sampling_distribution([1, 2], 0, 1, 1), "at least 3"),
         (lambda: slr.sampling_distribution([1, 2, 3], 0, 1), "either sigma or population"),
@@ -170,9 +170,16 @@ def corrected(formula, variance=0.1, term=None, **options):
             lambda: slr.sampling_distribution([1, 2, 3], 0, 1, population=[1, 2], replace=False),
             "at least 3",
         ),
-        (lambda: slr.simulate_attenuation(FIVE["x"], FIVE["y"], [-1]), "error_sds"),
+        (lambda: slr.simulate_attenuation(FIVE["x"], FIVE["y"], [-1]), "^Each of error_sds"),
+        (lambda: slr.simulate_attenuation(FIVE["x"], FIVE["y"], ["a"]), "^error_sds must"),
+        (lambda: slr.simulate_attenuation(["a"], [1], [1]), "^x must"),
+        (lambda: slr.simulate_line(["a"], 0, 1, 1), "^x must"),
+        (lambda: slr.sampling_distribution(["a"], 0, 1, 1), "^x must"),
         (lambda: slr.correct_attenuation(FIVE, 1), "needs a fit"),
-        (lambda: corrected("mpg ~ wt", -0.5), "at least 0"),
+        (
+            lambda: corrected("mpg ~ wt", -0.5),
+            "^error_variance must be a finite number, at least 0",
+        ),
         (lambda: corrected("mpg ~ wt", 1), "below the predictor's, 0.957379"),
         (lambda: corrected("mpg ~ wt + hp"), "Name the term"),
         (lambda: corrected("mpg ~ wt * hp", term="wt"), "appears once"),
@@ -181,5 +188,35 @@ def corrected(formula, variance=0.1, term=None, **options):
     ],
 )
 def test_refusals(call, words):
-    with pytest.raises(slr.InputError, match=words):
-        call()
+    assert_refused(call, words)
+
+
+def test_printed_results():
+    found = slr.sampling_distribution([-1, 0, 1], 5, 2, population=[3], reps=2)
+    assert [line.split() for line in str(found).splitlines()[2:4]] == [
+        ["Truth", "Mean", "SD", "SD", "in", "theory", "Coverage", "Power"],
+        ["(Intercept)", "8", "8", "0", "0", *(f"{v[0]:g}" for v in (found.coverage, found.power))],
+    ]
+    vectors = (
+        found.truth,
+        found.std_errors,
+        found.theoretical_std_errors,
+        found.coverage,
+        found.power,
+    )
+    assert all(vector.labels == ("(Intercept)", "x") for vector in vectors)
+    assert str(corrected("mpg ~ wt")).startswith(
+        "Slope corrected for measurement error\n\n   Observed Reliability Corrected Std. Error\n"
+    )
+
+
+def test_errors_of_size_zero_give_intervals_of_one_point():
+    found = slr.sampling_distribution([-1, 0, 1], 0, 2, sigma=0, reps=2)
+    assert (list(found.coverage), list(found.power)) == ([1, 1], [0, 1])
+
+
+def test_each_simulation_takes_only_its_own_draws():
+    rng, twin = slr.RRandom(1), slr.RRandom(1)
+    slr.simulate_line(FIVE["x"], 0, 1, 1, rng=rng)
+    slr.simulate_attenuation(FIVE["x"], FIVE["y"], [0.1], rng)
+    assert rng.rnorm(1)[0] == twin.rnorm(11)[-1]
