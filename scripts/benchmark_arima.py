@@ -2,7 +2,7 @@
 
     SLR_REFERENCE_DATA=FOLDER python scripts/benchmark_arima.py [--rscript PATH] [--longest N]
 
-Times are processor seconds. The two programs take turns, so that both meet the same machine.
+The two programs take turns, so that both meet the same machine.
 """
 
 import argparse
@@ -25,16 +25,16 @@ x <- model.matrix(~ YrMn + I(YrMn^2) + ONI_code, data)[, -1]
 requests <- file("stdin", "r")
 while (length(readLines(requests, 1))) {
   used <- system.time(arima(data$T_LandOcean, c(2, 0, 2), xreg = x))
-  writeLines(format(used[[1]] + used[[2]]))
+  writeLines(format(used[["elapsed"]]))
   flush(stdout())
 }
 """
 
 
 def seconds(*arguments):
-    start = time.process_time()
+    start = time.perf_counter()
     slr.arima(*arguments)
-    return time.process_time() - start
+    return time.perf_counter() - start
 
 
 def against_r(path, rscript, rounds=31):

@@ -1,6 +1,7 @@
 """The command line: `slr fit` is here, and the other commands are with their code."""
 
 import argparse
+import gc
 import importlib
 import io
 import json
@@ -78,7 +79,7 @@ def new_rows(settings: list[str], data: dict[str, Any]) -> dict[str, Any]:
         )
         values = values * (count // len(values))
         is_text = any(isinstance(value, str) for value in data[name][:1000].tolist())
-        rows[name] = values if is_text else reader.read(name, values)
+        rows[name] = values if is_text else reader.read(name, "\0".join(values))
     return rows
 
 
@@ -153,6 +154,8 @@ def tell(kind: str, message: object) -> None:
 
 def main(argv: list[str] | None = None) -> int:
     """Run a command. The status is 0 when done, 1 if `conform` found faults, 2 for bad input."""
+    if argv is None:
+        gc.freeze()  # or Python spends a tenth of a short run sifting scipy's objects as it exits
     name, *rest = (sys.argv[1:] if argv is None else argv) or [""]
     if name in ("-h", "--help", "--version"):
         print(f"slr {slr.__version__}" if name == "--version" else USAGE)

@@ -116,6 +116,13 @@ def test_dates(read, first, second):
     ]
 
 
+def test_a_long_file_with_runs_of_gaps(read):
+    rng = np.random.default_rng(1)
+    x = np.where(rng.random(30_000) < 0.5, np.nan, rng.normal(size=30_000).round(rng.integers(9)))
+    cells = (rng.choice(["", "NA"]) if value != value else repr(value) for value in x.tolist())
+    assert_close(read("i,x\n" + "".join(f"1,{cell}\n" for cell in cells))["x"], x, rtol=0)
+
+
 def test_times_are_in_utc(read):
     for cell in "2024-01-31T13:30:00+01:00", "1/31/2024 12:30 PM", "31.01.2024 12:30:00":
         assert read(f"t,y\n{cell},1\n")["t"][0] == np.datetime64("2024-01-31T12:30")

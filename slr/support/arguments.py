@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .arithmetic import Array
-from .columns import read_numbers
+from .columns import plain_floats, read_numbers
 from .design import Design
 from .errors import InputError, listing
 from .factors import Factor
@@ -164,8 +164,8 @@ def guard_pairs(regress: Callable[[Any, Any], Result]) -> Callable[[Any, Any], R
     """Put the checks on x and y in front of `simple.regress`, which has none of its own."""
 
     def read(values: Any, name: str) -> tuple[Array, float]:
-        is_ready = type(values) is np.ndarray and values.dtype == np.float64 and values.ndim == 1
-        column = values if is_ready else read_numbers(values, name)
+        if (column := plain_floats(values)) is None:
+            column = read_numbers(values, name)
         require(
             len(column) >= 3, f"A line and its scatter need 3 points, but {name} has {len(column)}."
         )

@@ -77,9 +77,11 @@ class ColumnReader:
     def text(self, cells: Sequence[str]) -> Array:
         return spread({cell: clean(cell) for cell in set(cells)}, cells, object)
 
-    def read(self, name: str, cells: Sequence[str]) -> Array:
-        if (numbers := self.plain_numbers(cells)) is not None:
+    def read(self, name: str, joined: str) -> Array:
+        """A column, from its cells with NULs between them."""
+        if (numbers := self.plain_numbers(joined)) is not None:
             return numbers
+        cells = joined.split("\0")
         cleaned = {cell: clean(cell) for cell in dict.fromkeys(cells)}
         known = {cell: text for cell, text in cleaned.items() if text is not None}
         if known and all(text in TRUTHS for text in known.values()):
@@ -103,19 +105,25 @@ class ColumnReader:
             return self.numbers(name, cells, filled)
         return spread(cleaned, cells, object)
 
-    def plain_numbers(self, cells: Sequence[str]) -> Array | None:
-        """The usual case, at the speed of Python's own `float`."""
-        text = "\0".join(cells)
-        if "_" in text or (self.mark == "," and "." in text):  # float reads 1_2 as 12
+    def plain_numbers(self, joined: str) -> Array | None:
+        """The usual case, at the speed of numpy's own parser."""
+        if "|" in joined or "\n" in joined or (self.mark == "," and "." in joined):
             return None
-        if self.mark == ",":
-            cells = text.replace(",", ".").split("\0")
-        for attempt in cells, map({"": "nan", "NA": "nan"}.get, cells, cells):
-            try:
-                return np.fromiter(map(float, attempt), float, len(cells))
-            except ValueError:
-                continue
-        return None
+        line = (
+            "|"
+            + (joined.replace(",", ".") if self.mark == "," else joined).replace("\0", "|")
+            + "|"
+        )
+        for gap in "||", "|NA|":
+            if gap in line:  # twice, because neighbouring gaps share a bar
+                line = line.replace(gap, "|nan|").replace(gap, "|nan|")
+        pieces = re.findall(r"\|(.{1,30000}[^|]*)", line[:-1])  # short enough for the cache
+        try:
+            return np.hstack(
+                [np.loadtxt([piece], delimiter="|", comments=None) for piece in pieces]
+            )
+        except ValueError:
+            return None
 
     def numbers(self, name: str, cells: Sequence[str], filled: dict[str, str]) -> Array:
         own = self.mark if self.told else evident_mark(list(filled.values()))

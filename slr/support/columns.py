@@ -186,10 +186,18 @@ def number(value: Any) -> Any:
     return int(value) if isinstance(value, numbers.Integral) else float(value)
 
 
+def plain_floats(values: Any) -> Array | None:
+    """The usual case: the array itself, not a copy, if it is one column of float64."""
+    if type(values).__name__ == "Series" and values.dtype is np.dtype(float):  # from pandas
+        values = values.values
+    is_plain = type(values) is np.ndarray and values.dtype == np.float64 and values.ndim == 1
+    return values if is_plain else None
+
+
 def read_column(values: Any, name: str, exact: bool = False, categories: bool = False) -> Column:
     """Floats (Decimals if `exact`), numpy times, or a factor. A lone value is a column of one."""
-    if type(values) is np.ndarray and values.dtype == np.float64 and values.ndim == 1 and not exact:
-        return values.copy()
+    if not exact and (floats := plain_floats(values)) is not None:
+        return floats.copy()
     if isinstance(values, Factor):
         return Factor(values.codes.copy(), values.levels, values.logical)
     if isinstance(values, Unreadable) and not categories:

@@ -6,10 +6,12 @@ import re
 from collections import Counter
 from typing import Any
 
+import numpy as np
+
 from . import limits
 from .arguments import require, require_choice
 from .arithmetic import Array
-from .cells import ColumnReader, clean, evident_mark
+from .cells import ColumnReader, evident_mark
 from .csv_layout import find_header, find_separator, is_number, records
 from .errors import InputError
 from .tables import distinct
@@ -116,12 +118,11 @@ def read_csv(
     kept = [j for j, name in enumerate(header) if name or (j and re.search(r"[^\s\0]", columns[j]))]
     table, headings, total = {}, Counter(header), totals_label(columns)
     for name, j in zip(distinct([header[j] or f"X{j + 1}" for j in kept]), kept):
-        cells = columns[j].split("\0")
-        table[name] = reader.read(name, cells)
+        table[name] = reader.read(name, columns[j])
         if headings[name] > 1:
             problem = "but there is another column of the same name. Rename one of them."
-            table[name] = reader.unreadable(name, cells, 0, problem)
-        elif total and table[name].dtype == float and clean(cells[-1]):
+            table[name] = reader.unreadable(name, columns[j].split("\0"), 0, problem)
+        elif total and table[name].dtype == float and not np.isnan(table[name][-1]):
             problem = f"which is labelled {total!r} and is not an observation. Remove that row."
-            table[name] = reader.unreadable(name, cells, len(cells) - 1, problem)
+            table[name] = reader.unreadable(name, columns[j].split("\0"), len(numbers) - 1, problem)
     return table

@@ -265,6 +265,7 @@ def build_design(
     """
     scope = Scope(data, exact)
     formula = expand_on(source, scope.names)
+    scope.expected = sum(node.kind == "name" for node in formula.variables.values())
     values: dict[str, Any] = {
         name: scope.variable(node, source) for name, node in formula.variables.items()
     }

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from . import arithmetic
+from . import arithmetic, limits
 from .arithmetic import Array, to_decimal
-from .columns import Column, as_factor, column_names, find_column, read_column
+from .columns import Column, as_factor, column_names, find_column, plain_floats, read_column
 from .errors import InputError, suggestion
 from .factors import Factor, logical
 from .functions import FUNCTIONS, Call, Misuse, is_text, make_factor, missing, one
@@ -43,6 +43,9 @@ class Scope:
         self.learning, self.memory = memory is None, {} if memory is None else memory
         self.columns: dict[str, Column] = {}  # those read so far
         self.n: int | None = None
+        # The system hands over one large block of memory several times as fast as many small ones.
+        self.expected = 0  # columns to be read
+        self.room: list[Array] = []
 
     def learn(self, key: Any, compute: Callable[[], Any]) -> Any:
         if key not in self.memory:
@@ -54,9 +57,16 @@ class Scope:
 
     def read(self, values: Any, name: str, categories: bool = False) -> Column:
         """A column, checked against the length of the others, with times as numbers."""
-        column = read_column(values, name, self.exact, categories)
+        floats = plain_floats(values) if self.room else None
+        if floats is not None and len(floats) == self.n:
+            np.copyto(self.room[-1], floats)
+            column: Column = self.room.pop()
+        else:
+            column = read_column(values, name, self.exact, categories)
         if self.n is None:
             self.n, self.first = len(column), name
+            if self.expected > 8 and self.n * self.expected <= limits.CELLS and not self.exact:
+                self.room = list(np.empty((self.expected - 1, self.n)))
         elif len(column) != self.n:
             raise InputError(f"{name} has {len(column)} rows, but {self.first} has {self.n}.")
         if categories and self.memory.get(("unit", name)) is None:
