@@ -17,7 +17,13 @@ the AR terms to the left, zₜ = uₜ − φ₁uₜ₋₁ − … − φₚuₜ�
 no shock in common. Their covariance matrix σ²Ω is zero outside a narrow band. So is the triangular
 L with LL′ = Ω (its Cholesky factor), and L⁻¹z is white, in a number of steps proportional to n.
 
-Variances here are in units of σ². As in least_squares.py, `columns[j]` is column j.
+A *covariance matrix* is the table of the covariance of every pair. A *triangular* matrix is zero
+above its diagonal, so its equations are solved from the top, one unknown at a time. |Ω|, the
+*determinant*, is the factor by which Ω scales volumes. For L it is the product of the diagonal.
+
+The letters p, q and u are those of time series, not those of least_squares.py. Variances are in
+units of σ². As before, `columns[j]` is column j. A first reading can skip `fill_gaps` and the
+second half of `predict_in_turn`, which are needed only for missing values and forecasts.
 """
 
 import math
@@ -31,28 +37,28 @@ from .support.arithmetic import Array
 
 
 class Process:
-    """An ARIMA process, from its MA coefficients θ and the `reach` of each AR term.
+    """An ARIMA process, from its MA coefficients θ and the `strength` of each AR term.
 
     Most choices of φ make the errors explode. To name just those that do not, the *stationary*
     ones, use the partial autocorrelations: rₖ is the correlation of uₜ with uₜ₋ₖ, once the periods
-    between are allowed for. Any r's between −1 and 1 will do, so rₖ = tanh(reachₖ) needs no bounds.
+    between are allowed for. Any r's between −1 and 1 will do, and rₖ = tanh(strengthₖ) is one.
 
     >>> Process(np.arctanh([0.5, 0.2]), ma=np.array([])).ar.round(10)
     array([0.4, 0.2])
     """
 
-    def __init__(self, reach: Array, ma: Array, d: int = 0) -> None:
-        self.p, self.d, self.q, self.ma = len(reach), d, len(ma), ma
+    def __init__(self, strength: Array, ma: Array, d: int = 0) -> None:
+        self.p, self.d, self.q, self.ma = len(strength), d, len(ma), ma
         # Row k of `filters` takes from a value its best prediction from the k values before it,
         # were there no MA terms. Each row follows from the last (Durbin and Levinson): correct the
         # prediction by r times what the same weights, run backwards, miss of the newly added value.
         rows = [[1.0] + [0.0] * self.p]
-        for k, r in enumerate(map(math.tanh, reach.tolist()), start=1):
+        for k, r in enumerate(map(math.tanh, strength.tolist()), start=1):
             rows.append([a - r * b for a, b in zip(rows[-1], rows[-1][k::-1])] + rows[-1][k + 1 :])
         # The first p periods have too short a past for the last row, so they use the others, and
         # are predicted worse. Each value we lack multiplies the standard deviation of the miss by
-        # 1/√(1 − r²) = cosh(reach). Dividing by that gives every miss the variance 1.
-        factors = [math.cosh(x) for x in reach.tolist()]
+        # 1/√(1 − r²) = cosh(strength). Dividing by that gives every miss the variance 1.
+        factors = [math.cosh(x) for x in strength.tolist()]
         spreads = [math.prod(factors[k:]) for k in range(self.p + 1)]
         self.log_spread = sum(map(math.log, spreads))
         self.filters = np.array([[a / s for a in row] for row, s in zip(rows, spreads)])
