@@ -233,6 +233,9 @@ WIDE = {"y": np.arange(200_000.0), "id": np.arange(200_000) % 4000}
         "y ~ " + "-" * 5000 + "id",
         "y ~ " + "*".join(f"x{k}" for k in range(40)),
         "y ~ (" + "+".join(f"x{k}" for k in range(3000)) + ")^9",
+        "y ~ (" + "+".join(f"x{k}" for k in range(1400)) + ")^9",
+        "y ~ " + "+".join(f"poly(id + {k}, 100)" for k in range(30)),
+        "y ~ factor(y)",
         "y ~ poly(id, 1e9)",
         "y ~ factor(id)",
         "y ~ poly(id, 2):factor(id)",
@@ -245,6 +248,13 @@ def test_limits_are_enforced_before_allocating(formula):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert "limit" in message and peak < 5e7
+
+
+def test_identifiers_can_be_left_out_or_compared_but_not_fitted():
+    data = {"y": np.arange(60_000.0), "id": [None, *(f"p{k}" for k in range(59_999))]}
+    assert slr.lm("y ~ . - id", data, subset="id != 'p7'").n == 59_998
+    assert slr.lm("y ~ id", data, subset=[10, 11]).names == ("(Intercept)", "idp9")
+    assert "id has 59,999 levels" in refusal("y ~ id", data)
 
 
 def test_a_long_formula_is_not_a_deep_one():

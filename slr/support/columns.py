@@ -4,6 +4,7 @@ Every column that comes out is a copy, so that later changes to the input cannot
 """
 
 import datetime
+import itertools
 import numbers
 import re
 import unicodedata
@@ -89,16 +90,20 @@ def label(value: Any) -> str:
 
 def categorise(values: Sequence[Any]) -> Factor:
     """A factor with its levels sorted: by value if none is text, otherwise as in a dictionary."""
-    labels = {value: None if is_missing(value) else label(value) for value in dict.fromkeys(values)}
-    known = {value: text for value, text in labels.items() if text is not None}
-    if any(isinstance(value, str) for value in known):
-        levels = list(dict.fromkeys(known.values()))
-        if len(levels) <= 2 * limits.COLUMNS:  # any more cannot be fitted, in whatever order
-            levels.sort(key=dictionary_order)
+    distinct = list(dict.fromkeys(values))
+    # Identifiers are too many to be fitted, so their order and spelling are not worth the time.
+    if len(distinct) > limits.LEVELS and set(map(type, distinct)) <= {str, type(None)}:
+        levels = [text for text in distinct if text is not None]
+        codes: dict[Any, int] = dict(zip(levels, itertools.count())) | {None: -1}
     else:
-        levels = list(dict.fromkeys(known[value] for value in sorted(known)))
-    places: dict[str | None, int] = {level: i for i, level in enumerate(levels)}
-    codes = {value: places.get(text, -1) for value, text in labels.items()}
+        labels = {value: None if is_missing(value) else label(value) for value in distinct}
+        known = {value: text for value, text in labels.items() if text is not None}
+        if any(isinstance(value, str) for value in known):
+            levels = sorted(dict.fromkeys(known.values()), key=dictionary_order)
+        else:
+            levels = list(dict.fromkeys(known[value] for value in sorted(known)))
+        places: dict[str | None, int] = dict(zip(levels, itertools.count()))
+        codes = {value: places.get(text, -1) for value, text in labels.items()}
     return Factor(np.fromiter(map(codes.__getitem__, values), np.intp, len(values)), tuple(levels))
 
 
@@ -109,6 +114,7 @@ def as_factor(column: Column) -> Factor:
     distinct, codes = np.unique(
         column.astype(float) if column.dtype == object else column, False, True
     )
+    limits.require_within(len(distinct), limits.LEVELS, "distinct numbers for a factor")
     return categorise(distinct.tolist())[codes]  # type: ignore[no-any-return]
 
 
@@ -131,8 +137,8 @@ def factor(values: Any, levels: Iterable[Any] | None = None) -> Factor:
 
 def refuse_stray_text(column: Factor, name: str) -> None:
     """One typo makes pandas hold a column of numbers as text. That must not become a factor."""
-    is_number = np.array([*(bool(NUMBER.fullmatch(level)) for level in column.levels), False])
-    if is_number.sum() >= 5:
+    if sum(bool(NUMBER.fullmatch(level)) for level in column.levels[: 2 * limits.LEVELS]) >= 5:
+        is_number = np.array([*(bool(NUMBER.fullmatch(level)) for level in column.levels), False])
         numeric = is_number[column.codes]
         stray = np.flatnonzero(~numeric & (column.codes >= 0))
         if 0 < 3 * len(stray) <= numeric.sum():
@@ -155,7 +161,7 @@ def read_objects(values: list[Any], name: str, exact: bool, categories: bool) ->
     if any(issubclass(kind, str) for kind in kinds):
         column = categorise(values)
         if not categories:
-            if any(not (isinstance(v, str) or is_missing(v)) for v in dict.fromkeys(values)):
+            if kinds != {str} and not all(isinstance(v, str) or is_missing(v) for v in set(values)):
                 refuse_cell(name, *next((i, v) for i, v in enumerate(values) if isinstance(v, str)))
             refuse_stray_text(column, name)
         return column

@@ -21,7 +21,7 @@ from .arithmetic import Array, is_finite, like, quietly, read_only
 from .columns import Column, as_factor, find_column
 from .errors import InputError, listing, suggestion
 from .expressions import Scope
-from .factors import Factor, point_out_twins
+from .factors import Factor, dictionary_order, point_out_twins
 from .functions import is_text
 from .rows import choose_rows, read_weights
 from .tables import RowNumbers
@@ -244,14 +244,17 @@ def expand_on(source: Any, names: list[Any]) -> Formula:
 
 def observed_levels(value: Factor, name: str) -> Factor:
     """Drop the levels that no row has."""
+    count = np.count_nonzero(np.bincount(value.codes))
+    require_size(len(value), int(count) - 1, f"{name} has {count:,} levels.")
     levels = value.present()
+    if len(value.levels) > limits.LEVELS:  # they were not sorted, but a subset has left few
+        levels.sort(key=dictionary_order)
     if len(levels) < 2:
         raise InputError(
             f"{name} has only the level {listing(levels)} in the rows used, so there is nothing "
             "to compare it with. Leave it out of the formula."
         )
-    if len(levels) <= limits.COLUMNS:
-        point_out_twins(name, levels)
+    point_out_twins(name, levels)
     return value if len(levels) == len(value.levels) else value.with_levels(levels)
 
 
@@ -266,9 +269,11 @@ def build_design(
     scope = Scope(data, exact)
     formula = expand_on(source, scope.names)
     scope.expected = sum(node.kind == "name" for node in formula.variables.values())
-    values: dict[str, Any] = {
-        name: scope.variable(node, source) for name, node in formula.variables.items()
-    }
+    values: dict[str, Any] = {}
+    for name, node in formula.variables.items():
+        values[name] = scope.variable(node, source)
+        if len(values) == 1:  # the response has shown how many rows there are
+            require_size(len(values[name]), formula.least_width)
     if is_text(y := values[formula.response]) or getattr(y, "ndim", 1) > 1:
         example = f", but it has text such as {y.levels[0]!r}" if is_text(y) else ""
         raise InputError(f"The response {formula.response} must be one column of numbers{example}.")

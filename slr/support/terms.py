@@ -34,6 +34,17 @@ class Formula:
     offsets: tuple[str, ...]
     intercept: bool
 
+    @functools.cached_property
+    def least_width(self) -> int:
+        """How many columns the predictors will fill, as far as the text alone shows."""
+
+        def width(node: Node) -> int:
+            is_poly = node.kind == "call" and node.value[0] == "poly"
+            degrees = [float(p.value) for p in node.parts[1:2] if is_poly and p.kind == "number"]
+            return int(min(degrees[0], limits.DEGREE)) if degrees else 1
+
+        return sum(map(width, self.variables.values())) - 1
+
     @property
     def labels(self) -> list[str]:
         return [":".join(term) for term in self.terms]
@@ -59,7 +70,10 @@ class Expansion:
 
     def products(self, left: Terms, right: Terms) -> Terms:
         self.spend(len(left) * len(right))
-        return self.limited(dict.fromkeys(a | b for a in left for b in right))
+        terms: Terms = {}
+        for a in left:
+            self.limited(terms).update(dict.fromkeys(a | b for b in right))
+        return self.limited(terms)
 
     def limited(self, terms: Terms) -> Terms:
         limits.require_within(len(terms), limits.TERMS, "terms after expanding the formula")
