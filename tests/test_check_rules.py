@@ -1,6 +1,7 @@
 """The marking rules one at a time, on five points whose answers are known on paper."""
 
 import math
+import types
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from scipy import stats
 import slr
 from slr.checking.comparison import agrees, correct_digits
 from slr.checking.diagnosis import Examiner, allowance, last_place
+from slr.checking.grading.marking import forbidden, mark, without_numbers
 from slr.checking.working import Problem
 
 S, SE = math.sqrt(0.8), math.sqrt(0.08)
@@ -128,3 +130,30 @@ def test_blind_spots():
     small = [Problem("y ~ x", FIVE | {"y": np.divide(FIVE["y"], 100)})]  # the slope is 0.006
     assert "mixed-ddof" in Examiner(small).blind_spots(["slope"])
     assert Examiner(small, digits=3).blind_spots(["slope"]) == []
+
+
+def test_a_slip_that_an_earlier_answer_rules_out_is_not_named():
+    # With s right, only the t distribution can have been given n − 1 degrees of freedom.
+    p = 2 * stats.t.sf(0.6 / SE, 4)
+    assert kinds({"sigma": S, "slope_p": p}) == "right wrong-t-df"
+
+
+def test_an_unknown_slip_in_the_mean_interval_is_carried_to_the_prediction_interval():
+    t_star, examiner = stats.t.ppf(0.975, 3), Examiner([Problem("y ~ x", FIVE, newdata={"x": 3})])
+    mean, new = t_star * 1.2345678, t_star * math.hypot(1.2345678, S)
+    ends = {"mean_lower": 4 - mean, "prediction_lower": 4 - new, "prediction_upper": 4 + new}
+    verdicts = examiner.diagnose({name: [np.array([value])] for name, value in ends.items()})
+    assert [verdict.kind for verdict in verdicts] == ["unknown", "follows", "follows"]
+
+
+def test_marking_survives_its_own_failure():
+    class Broken:
+        def run(self, *_):
+            raise ZeroDivisionError
+
+    submission = types.SimpleNamespace(source="code")
+    found = mark(submission, [], Broken())
+    assert found.submission is submission and found.score is None
+    assert found.status == "not graded: slr failed with ZeroDivisionError"
+    assert without_numbers("code cell 2, line 3: 4.5") == "code cell 2, line 3: #"
+    assert forbidden(["np.linalg.lstsq"], ["numpy.linalg"]) == ["numpy.linalg"]

@@ -9,7 +9,7 @@ from scipy import stats
 
 from slr.checking.suite import conventions, expectations
 from slr.checking.suite.case import Case
-from slr.checking.suite.judging import judge
+from slr.checking.suite.judging import compare, judge, read_values
 from slr.checking.suite.tolerances import Uncertain, positive, tail_error, through
 
 EPSILON = 2.0**-52
@@ -108,3 +108,43 @@ def test_zeros_for_a_dropped_column_stand_for_nan_in_every_list():
     verdict = judge(case, answer)
     assert conventions.ZEROS in verdict.conventions and verdict.given["fitted"][2] == 4
     assert np.isnan(verdict.given["p_values"]).tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    "value, expected",
+    [("NA", [None]), (["1.5", "NA"], [1.5, None]), ([[1], [2]], [1, 2]), ([[1, 2], [3, 4]], None),
+     (True, None), ([1, True], None), ("x", None)],
+)  # fmt: skip
+def test_reading_values(value, expected):
+    found = read_values(value)
+    assert (
+        found is None
+        if expected is None
+        else np.array_equal(found, np.array(expected, float), True)
+    )
+
+
+def test_answers_that_are_not_results():
+    case = Case("", "", "", "y ~ x + I(2 * x)", FIVE)
+    assert judge(case, {"skip": True, "sigma": 99}).status == "skipped"
+    assert judge(case, [7]).faults == ["answered [7], which is not an object of results"]
+    assert judge(case, {"sigma": "wide"}).faults == ["sigma is not numbers: 'wide'"]
+    assert judge(case, {"error": "singular"}).case is case
+    assert judge(case, {"terms": ["a", "b", "c"], "n": 5}).conventions == {conventions.NAMES}
+    assert not judge(case, {"coefficients": [2.2, 0.6, None]}).conventions
+    assert judge(case, {"coefficients": [2.2, -0.2, 0.4], "t_values": [1, 2, 3]}).status == "passed"
+    other = judge(case, {"coefficients": [2.2, None, 0.3], "std_errors": [0.88**0.5, 0.02**0.5]})
+    assert other.status == "passed" and conventions.OTHER_COLUMN in other.conventions
+
+
+def test_a_fault_counts_digits_against_the_scale():
+    target = expectations.Target(np.zeros(1), np.array([1e-6]), np.array([100.0]))
+    fault = compare("sigma", np.array([0.01]), target, [], None).fault
+    assert fault.endswith("4.0 correct digits, where 8.0 are needed")
+
+
+def test_a_convention_is_held_to_the_digits_asked_for():
+    aic = 5 * math.log(2 * math.pi * 2.4 / 5) + 5 + 2 * 2  # not counting σ
+    assert (
+        judge(Case("", "", "", "y ~ x", FIVE), {"aic": round(aic, 3)}, digits=4).status == "passed"
+    )

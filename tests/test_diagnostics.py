@@ -304,3 +304,10 @@ def test_ljung_box_charges_for_arma_coefficients():
     assert test.df == 1 and test.statistic == slr.ljung_box(slr.residuals(fit), 4).statistic
     assert_close(test.p_value, stats.chi2.sf(test.statistic, 1))
     assert_refused(lambda: slr.ljung_box(fit, 3), "above the 3 ARMA")
+
+
+def test_a_wild_row_with_two_degrees_of_freedom():
+    fit = slr.lm("y ~ x", {"x": [1, 2, 3, 4], "y": [2, 4, 5, 1e9]})
+    assert_close(
+        slr.influence(fit)["4", "rstudent"], (1e9 - 20 / 3) / math.sqrt(10 / 18), rtol=1e-6
+    )

@@ -85,3 +85,9 @@ def test_a_large_statistic_is_not_always_a_far_tail():
         chi_squared_tail(1900, 2000), mpmath.gammainc(1000, 950, regularized=True), rtol=1e-13
     )
     assert_close(t_critical(0.5, 1), 1, rtol=1e-14)
+
+
+def test_a_far_tail_on_three_degrees_of_freedom():
+    with mpmath.workdps(30):
+        expected = mpmath.betainc(1000, 1.5, 0, mpmath.mpf(2000) / 3950, regularized=True)
+    assert_close(f_tail(650, 3, 2000), expected, rtol=1e-14)

@@ -191,3 +191,11 @@ def test_slow_work_shows_progress_on_a_terminal(monkeypatch, capsys):
     ]:
         work()
         assert capsys.readouterr().err == f"\r{label}: 3 of 3\r\x1b[K"
+
+
+def test_one_sided_permutation_ignores_the_signs_of_other_coefficients():
+    fit = slr.lm(
+        "mpg ~ wt + qsec", dataset("mtcars")
+    )  # the first slope is negative, the second not
+    less, greater = (slr.permutation_test(fit, "qsec", 99, 1, side) for side in ("less", "greater"))
+    assert (less.p_value, greater.p_value) == (1, 0.01)

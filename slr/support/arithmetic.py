@@ -20,6 +20,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 CACHE_CELLS = 2**16  # float64 values that stay in a core's cache while they are worked on
+PIECE = 8192
 PI = Decimal("3.141592653589793238462643383279502884197169399375105820974944592307816406286209")
 
 
@@ -84,25 +85,31 @@ def hypotenuse(a: Number, b: Number) -> Number:
 
 
 def paired_dots(a: Array, b: Array) -> Array:
-    """Σab along the last axis. Long sums avoid BLAS, whose threads stall on a busy machine."""
-    sums: Array = np.vecdot(a, b) if a.shape[-1] <= 10_000 else np.einsum("...i,...i->...", a, b)
-    return sums
+    """Σab along the last axis, in pieces too short for threads, which stall on a busy machine."""
+    if (n := a.shape[-1]) <= PIECE:
+        return np.vecdot(a, b)  # type: ignore[no-any-return]
+    whole = n - n % PIECE
+    pieces = (x[..., :whole].reshape(*x.shape[:-1], whole // PIECE, PIECE) for x in (a, b))
+    sums: Array = np.vecdot(*pieces).sum(axis=-1)
+    return sums + np.vecdot(a[..., whole:], b[..., whole:]) if whole < n else sums
 
 
 def subtract_product(target: Array, left: Array, right: Array) -> None:
     """target -= left @ right, a large target in stretches, so that no second copy of it exists."""
-    multiply = np.multiply if left.shape[-1] == 1 else np.matmul  # the same there, and faster
-    if target.size <= 2 * CACHE_CELLS:
-        target -= multiply(left, right)
-    elif multiply is np.multiply and target.ndim == 2:  # a row at a time stays in the cache
-        for row, factor in zip(target, left[:, 0]):
-            for start in range(0, len(row), CACHE_CELLS):
-                row[start : start + CACHE_CELLS] -= factor * right[0, start : start + CACHE_CELLS]
+    n, is_outer = target.shape[-1], left.shape[-1] == 1  # where multiplying is the same, and faster
+    if target.size <= CACHE_CELLS // 2:
+        target -= left * right if is_outer else left @ right
+    elif is_outer:  # a row at a time stays in the cache
+        for start in range(0, n, CACHE_CELLS):
+            cut = slice(start, start + CACHE_CELLS)
+            for j in range(target.shape[-2]):
+                stretch = target[..., j, cut]
+                stretch -= left[..., j, :] * right[..., 0, cut]
     else:
-        step = -(-target.shape[-1] // min(8, target.size // CACHE_CELLS))
-        for start in range(0, target.shape[-1], step):
+        step = math.ceil(n / min(8, max(1, target.size // (4 * CACHE_CELLS))))
+        for start in range(0, n, step):
             stretch = target[..., start : start + step]
-            stretch -= multiply(left, right[..., start : start + step])
+            stretch -= left @ right[..., start : start + step]
 
 
 def zeros_and_identity(columns: Array) -> tuple[Array, Array]:

@@ -51,7 +51,7 @@ def replicate(
     """Gather `reps` rows of `width` results. `batch(k)` makes k, and needs `cells` for each."""
     require_count(reps, "reps")
     limits.require_within(reps * width, limits.CELLS, "values in the replicates", "Ask for fewer.")
-    results, step = np.empty((reps, width)), max(1, 2 * CACHE_CELLS // cells)
+    results, step = np.empty((reps, width)), max(1, 6 * CACHE_CELLS // cells)
     with progress(label, reps) as advance:
         for start in range(0, reps, step):
             count = min(step, reps - start)
