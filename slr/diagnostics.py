@@ -100,7 +100,8 @@ def remainders(fit: Fit, h: Array) -> Array:
     """1 − h. Refitting the fitted values changes nothing, which makes h = h² + Σ(other pulls)²."""
     rest = 1 - h
     if len(close := np.flatnonzero(10**4 * rest < 1)):
-        rest[close] = rounding.squares_or_zero(pulls(fit, close), scale=1) / h[close]
+        # The scale leaves room for the digits that nearly dependent columns cost.
+        rest[close] = rounding.squares_or_zero(pulls(fit, close), scale=1000) / h[close]
     return rest
 
 

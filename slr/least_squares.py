@@ -230,7 +230,8 @@ def tidied(solution: Solution, found: Orthogonal, rule: RankRule) -> Solution:
             recipes=solution.recipes / found.units[:-1],
         )
     if np.count_nonzero(aliased := solution.aliased):  # their recipes make zero, not a direction
-        limits = rule.limit(np.flatnonzero(aliased), found.recipes, found.original)
+        ingredients = abs(found.recipes) + abs(found.slopes) @ abs(found.recipes)  # uncancelled
+        limits = rule.limit(np.flatnonzero(aliased), ingredients, found.original)
         dependences = rounding.Dependences(solution.recipes[aliased], np.sqrt(limits))
         solution.recipes[aliased] = like(limits, 0)
         solution = replace(solution, dependences=dependences)

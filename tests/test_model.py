@@ -338,3 +338,21 @@ def test_results_are_labelled():
     assert list(slr.fitted(fit).labels) == list(found.fit.rows) == list(found.se_fit.labels) == rows
     assert list(slr.simulate(fit).rows) == rows and slr.simulate(fit).shape == (3, 1)
     assert slr.residuals(LINE).max() == pytest.approx(1)
+
+
+def test_fitted_rows_are_always_estimable():
+    for u in np.random.default_rng(3).uniform(2, 3, (30, 7)):
+        data = {"u": u, "y": np.arange(7.0)}
+        fit = slr.lm(
+            "y ~ poly(u, 5, raw = TRUE) + log(u) + sqrt(u) + I((u - 1)^2) + I(u > 2.5)", data
+        )
+        assert np.isfinite(slr.predict(fit, data)).all()
+
+
+def test_leverage_one_is_seen_through_nearly_dependent_columns():
+    # A group of four rows with a cubic of its own is fitted exactly.
+    x = np.array([30.1, 30.7, 31.3, 32.9, 30.2, 30.5, 31.1, 31.7, 32.3, 33.1])
+    fit = slr.lm(
+        "y ~ g * poly(x, 3, raw = TRUE)", {"x": x, "y": np.sin(9 * x), "g": list("aaaabbbbbb")}
+    )
+    assert np.isnan(slr.influence(fit)["cooks_distance"]).tolist() == [True] * 4 + [False] * 6

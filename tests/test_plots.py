@@ -174,6 +174,7 @@ def test_a_crowd_is_thinned_but_keeps_its_outlier():
 
 
 def test_names_stay_text_and_global_state_is_left_alone(tmp_path):
+    matplotlib.get_backend()  # or matplotlib's own box plot chooses one, which is a setting
     before = dict(matplotlib.rcParams.copy())
     data = {"$\\bad$": FIVE["x"] * 2, "$y^$": [1, 3, 2, 5, 4] * 2, "_g": ["_a", "$\\no$"] * 5}
     fit = slr.lm("`$y^$` ~ `$\\bad$` + `_g`", data)

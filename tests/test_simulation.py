@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from helpers import FIVE, assert_close, assert_refused, dataset, fixture
-from scipy import stats
+from scipy import special, stats
 
 import slr
 
@@ -43,7 +43,7 @@ def test_sampling_distribution_is_the_plain_r_loop():
 def test_coverage_and_power_follow_the_theory():
     found = slr.sampling_distribution(FIVE["x"], intercept=0, slope=-2, sigma=2, rng=1)
     t_star, shift = stats.t.ppf(0.975, 3), math.sqrt(10)
-    power = stats.nct.sf(t_star, 3, shift) + stats.nct.cdf(-t_star, 3, shift)
+    power = 1 - special.nctdtr(3, shift, t_star) + special.nctdtr(3, shift, -t_star)
     assert found.replicates.shape == (10_000, 2)
     assert_close(found.coverage, [0.95, 0.95], atol=3.5 * math.sqrt(0.95 * 0.05 / 10_000))
     assert_close(found.power, [0.05, power], atol=3.5 * 0.005)
