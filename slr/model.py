@@ -72,9 +72,8 @@ def lm(formula: str, data: Any, weights: Any = None, subset: Any = None, tol: An
     if tol is not None:
         require_number(tol, "tol", least=1e-15)
     design = build_design(formula, data, weights, subset)
-    return fit_design(
-        design, RankRule(tol), printing.call("lm", design.formula.text, weights, subset)
-    )
+    call = printing.call("lm", design.formula.text, subset=subset, weights=weights)
+    return fit_design(design, RankRule(tol), call)
 
 
 @quietly

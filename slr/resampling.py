@@ -6,6 +6,7 @@ p-value says how often so strong a pattern would arise if there were no relation
 *permutation test* shuffles the relationship away and counts.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,35 +31,45 @@ def bootstrap(fit: Fit, reps: int = 1000, rng: Any = None, method: str = "cases"
     """
     require_scatter(fit)
     arguments.require_choice(method, "method", ("cases", "residuals"))
-    draws, n, aliased = Draws(rng), fit.n, fit.solution.aliased
-    weights = None if fit.design.weights is None else counted(fit, fit.design.weights)
-    columns = counted(fit, fit.design.columns_and_response())
-    columns[:-1][aliased] = 0  # what the fit left out stays out
-
-    def refit_cases(count: int) -> Array:
-        rows = draws.positions(n, count, n)
-        resamples = columns.take(rows, axis=1).swapaxes(0, 1)  # `count` problems, solved at once
-        found = orthogonalise(resamples, None if weights is None else weights[rows], fit.rule)
-        return np.where(found.aliased[:, :-1], np.nan, coefficients_of(found))
-
-    def refit_residuals(count: int) -> Array:
-        # b is linear in y, and ŷ gives b itself. So y* = ŷ + e* gives b plus the fit to e* alone.
-        change, _ = solve_for_each(
-            fit.solution.recipes, directions, errors[draws.positions(n, count, n)]
-        )
-        return fit.coefficients + change
-
-    if method == "residuals":
-        directions = counted(fit, unit_directions(fit.solution, fit.design.weights))
-        errors = counted(fit, weighted_residuals(fit))
-        errors = errors - errors.mean()  # the true errors average zero, so their stand-ins must
-    refit, cells = (refit_cases, columns.size) if method == "cases" else (refit_residuals, n)
+    draws, aliased = Draws(rng), fit.solution.aliased
+    resample = resample_cases if method == "cases" else resample_residuals
+    refit, cells = resample(fit, draws)
     replicates = replicate("Bootstrap", reps, refit, cells, len(fit.names))
     usable: Any = ~np.isnan(replicates[:, ~aliased]).any(axis=1)
     result = Bootstrap(fit, method, Table(replicates, None, fit.names), usable)
     if result.rank_deficient:
         warn(f"{result.rank_deficient} of {reps} resamples were rank-deficient, and are left out.")
     return result
+
+
+def resample_cases(fit: Fit, draws: Draws) -> tuple[Callable[[int], Array], int]:
+    """A function that refits to some resamples of the rows, and the cells that each one takes."""
+    weights = None if fit.design.weights is None else counted(fit, fit.design.weights)
+    columns = counted(fit, fit.design.columns_and_response())
+    columns[:-1][fit.solution.aliased] = 0  # what the fit left out stays out
+
+    def refit(count: int) -> Array:
+        rows = draws.positions(fit.n, count, fit.n)
+        resamples = columns.take(rows, axis=1).swapaxes(0, 1)  # `count` problems, solved at once
+        found = orthogonalise(resamples, None if weights is None else weights[rows], fit.rule)
+        return np.where(found.aliased[:, :-1], np.nan, coefficients_of(found))
+
+    return refit, columns.size
+
+
+def resample_residuals(fit: Fit, draws: Draws) -> tuple[Callable[[int], Array], int]:
+    """The same for resamples of the residuals. X stays as it is, so it is not solved again."""
+    directions = counted(fit, unit_directions(fit.solution, fit.design.weights))
+    errors = counted(fit, weighted_residuals(fit))
+    errors = errors - errors.mean()  # the true errors average zero, so their stand-ins must
+
+    def refit(count: int) -> Array:
+        # b is linear in y, and ŷ gives b itself. So y* = ŷ + e* gives b plus the fit to e* alone.
+        drawn = errors[draws.positions(fit.n, count, fit.n)]
+        change, _ = solve_for_each(fit.solution.recipes, directions, drawn)
+        return fit.coefficients + change
+
+    return refit, fit.n
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -19,7 +19,7 @@ from .support import predictors
 from .support.arguments import require_level
 from .support.arithmetic import Array
 from .support.syntax import name_node
-from .support.tables import RowNumbers, Table
+from .support.tables import Table
 from .time_series import ArimaFit
 
 
@@ -72,4 +72,4 @@ def slope_at(fit: Model, predictor: str, at: Any = None, level: float = 0.95) ->
     possible = ~np.isnan(fit.design.new_columns(points)[0]).any(axis=0)
     derivatives = np.where(possible, predictors.rates(fit.design, points, piece), np.nan)
     found = [estimate(fit, c, level)[:4] for c in derivatives.T]
-    return Table(np.array(found), RowNumbers(range(len(found))), ("slope", "se", "lwr", "upr"))
+    return Table(np.array(found), None, ("slope", "se", "lwr", "upr"))

@@ -20,7 +20,7 @@ from .least_squares import solve
 from .model import Model, aic, fitted, log_likelihood, residuals
 from .prediction import expect
 from .reporting import particulars
-from .support import arima_printing, series, summits
+from .support import arima_printing, printing, series, summits
 from .support.arithmetic import Array, quietly, read_only
 from .support.design import Design, build_design
 from .support.summits import Summit, View
@@ -115,8 +115,9 @@ def arima(formula: str, data: Any, order: Any, subset: Any = None) -> ArimaFit:
     shocks[observed] = unit * ((u - predicted) / sd)[observed - observed[0]]
 
     labels = [f"ar{k + 1}" for k in range(p)] + [f"ma{k + 1}" for k in range(q)]
+    call = printing.call("arima", design.formula.text, order=f"c{order}", subset=subset)
     return ArimaFit(
-        arima_printing.call(design.formula.text, order, subset), design, (*labels, *names),
+        call, design, (*labels, *names),
         read_only(np.concatenate([process.ar, process.ma, b])), read_only(wobble),
         unit * best.sigma, read_only(shocks), n, math.inf,
         order, process, periods, observed, read_only(given[-1] - b @ given[:-1]),

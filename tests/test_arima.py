@@ -297,7 +297,7 @@ def test_no_point_of_a_grid_beats_the_fit_to_a_long_detrended_series(seed):
     columns = np.array([t**0, t - t.mean(), y])
     for phi in np.tanh(np.linspace(-3, 3, 25)):
         for theta in (-1, -phi - 0.03, -phi + 0.03, 1):
-            trial = Process(np.array(scouts.reach_of([1, -phi])), np.array([theta]))
+            trial = Process(np.array(scouts.strength_of([1, -phi])), np.array([theta]))
             assert profile(trial, columns, t[:0]).log_likelihood < fit.log_likelihood + 1e-6
 
 

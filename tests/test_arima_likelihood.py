@@ -9,7 +9,7 @@ import pytest
 from helpers import assert_close, fixture
 
 from slr.arma import Process, predict_in_turn, profile
-from slr.support.scouts import reach_of
+from slr.support.scouts import strength_of
 from slr.time_series import on_timeline
 
 N = 14
@@ -30,7 +30,7 @@ GAPS += [(3, (2, 4, 5, 11))]
 
 
 def process(ar, ma, d):
-    return Process(np.array(reach_of([1, *-np.array(ar)])), np.array(ma, float), d)
+    return Process(np.array(strength_of([1, *-np.array(ar)])), np.array(ma, float), d)
 
 
 @functools.cache

@@ -19,14 +19,6 @@ MA_BOUNDARY = (
 FLAT = "The data do not pin down the ARMA coefficients, so their standard errors are NaN."
 
 
-def call(formula: str, order: tuple[int, int, int], subset: object) -> str:
-    """The call line, which shows a subset given as an array by its own name."""
-    chosen = (
-        "" if subset is None else f", subset = {subset if isinstance(subset, str) else 'subset'}"
-    )
-    return f"arima(formula = {formula}, order = c{order}{chosen})"
-
-
 def figures_text(sigma: float, log_likelihood: float, aic: float, notes: Sequence[str]) -> str:
     """The closing line, and anything that the reader should beware of."""
     figures = (

@@ -100,9 +100,8 @@ def comparison_table(models: Sequence[tuple[str, int, float]], changes: list[lis
     )
 
 
-def call(function: str, formula: str, weights: object, subset: object) -> str:
+def call(function: str, formula: str, **options: object) -> str:
     """The call line, which shows an option given as an array by its own name."""
-    options = {"subset": subset, "weights": weights}
     given = (
         f", {k} = {v if isinstance(v, str) else k}" for k, v in options.items() if v is not None
     )

@@ -7,7 +7,7 @@ likelihood, which only compares the model's spectrum with the data's and costs n
 
 A polynomial is held as (1, c₁, …, cₖ): c = −φ for the AR part and θ for the MA part. Its "roots"
 here are those of zᵏ + c₁zᵏ⁻¹ + … + cₖ, which lie inside the unit circle for a stationary process.
-A *point* is what arma.Process takes: the reach of each AR term, and then θ.
+A *point* is what arma.Process takes: the strength of each AR term, and then θ.
 """
 
 import cmath
@@ -38,18 +38,18 @@ def from_partials(partials: Array) -> Array:
     return c
 
 
-def reach_of(c: Sequence[float]) -> list[float]:
+def strength_of(c: Sequence[float]) -> list[float]:
     """The way back, for one polynomial: the inverse tanh of each partial autocorrelation.
 
-    >>> np.tanh(reach_of([1, -0.4, -0.2])).round(10)
+    >>> np.tanh(strength_of([1, -0.4, -0.2])).round(10)
     array([0.5, 0.2])
     """
-    reach = []
+    strength = []
     while len(c) > 1:
         r = min(max(-c[-1], -1 + 1e-12), 1 - 1e-12)
         c = [(a + r * b) / (1 - r * r) for a, b in zip(c[:-1], c[::-1])]
-        reach.append(math.atanh(r))
-    return reach[::-1]
+        strength.append(math.atanh(r))
+    return strength[::-1]
 
 
 def roots_of(tail: Array) -> Roots:
@@ -81,7 +81,7 @@ def with_roots(roots: Roots, radius: float = 1.0) -> list[float]:
 
 def as_point(ar: Roots, ma: Roots, n: int) -> Array:
     """Stay just short of the unit circle, where by symmetry a climb would find no slope."""
-    return np.array(reach_of(with_roots(ar, 1 - 0.1 / n)) + with_roots(ma, 1 - 0.5 / n)[1:])
+    return np.array(strength_of(with_roots(ar, 1 - 0.1 / n)) + with_roots(ma, 1 - 0.5 / n)[1:])
 
 
 def starts(p: int, q: int) -> Array:

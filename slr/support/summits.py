@@ -18,8 +18,8 @@ from .arithmetic import Array
 from .errors import warn
 from .progress import progress
 
-EDGE = 14.0  # reach: beyond it, a partial autocorrelation is 1 to twelve digits
-FARTHEST = 25.0  # reach: beyond it the ground is made to fall away, which turns a climb back
+EDGE = 14.0  # strength: beyond it, a partial autocorrelation is 1 to twelve digits
+FARTHEST = 25.0  # strength: beyond it the ground is made to fall away, which turns a climb back
 PIT = -1e30  # the height where the arithmetic breaks down
 MOST_CLIMBS = 10  # from the scouts' points
 LONG = 500  # periods, from which Whittle's approximation can be trusted
@@ -28,7 +28,7 @@ LEGS = 20  # times that a climb may take fresh bearings
 STEPS, TETHER = (
     30,
     2.0,
-)  # a leg takes this many steps, and goes this far in reach or θ along an axis
+)  # a leg takes this many steps, and goes this far in strength or θ along an axis
 
 # Distances are along the axes of `bearings`, and so roughly in standard errors.
 BESIDE = 0.2  # this near the end of an earlier climb, a climb would only repeat it
