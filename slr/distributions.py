@@ -26,7 +26,7 @@ def chi_squared_tail(statistic: float, df: float) -> float:
     >>> round(chi_squared_tail(2 * math.log(20), df=2), 10)   # on 2 df, the tail is exp(−x/2)
     0.05
     """
-    tail = float(special.gammaincc(df / 2, statistic / 2))
+    tail = float(special.gammaincc(df / 2, max(statistic, 0) / 2))
     if tail < 1e-30 and 100 < statistic < math.inf:  # where scipy loses digits
         return far_chi_squared_tail(statistic, df)
     return tail
@@ -40,6 +40,16 @@ def f_tail(f: float, df_top: float, df_bottom: float) -> float:
     """
     if not (df_top > 0 and df_bottom > 0):
         return math.nan
+    if f <= 0:
+        return 1.0
+    # A χ² over its degrees of freedom is a mean of squares, and a mean of infinitely many is 1.
+    # So, to every digit of a float, is a mean of 1e22 times as many as the other has.
+    if df_top == df_bottom == math.inf:
+        return float(np.heaviside(1 - f, 0.5))
+    if df_bottom > 1e22 * (1 + df_top):
+        return chi_squared_tail(df_top * f, df_top)
+    if df_top > 1e22 * (1 + df_bottom):
+        return float(special.gammainc(df_bottom / 2, df_bottom / f / 2))  # P(χ² < df_bottom/f)
     # Write F as (U/k)/(V/m), with U and V the two χ². V's share of their sum, V/(U + V), has a
     # beta distribution, and a large F is a small share: the tail is the area from 0 to that share.
     u, v = df_top * float(f), float(df_bottom)

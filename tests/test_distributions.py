@@ -48,6 +48,26 @@ def test_infinite_degrees_of_freedom_are_normal(z):
     assert_close(two_sided_tail(-z, math.inf), 2 * mpmath.ncdf(-z), rtol=1e-12)
 
 
+@pytest.mark.parametrize("df", [1e20, 1e30, 1e300, math.inf])
+@pytest.mark.parametrize("f", [0.01, 1, 20, 300])
+def test_f_on_endless_degrees_of_freedom_is_a_chi_squared(f, df):
+    # On 2 df the tail of χ²/2 is exp(−x), and on 4 df that of χ²/4 is (1 + 2x)·exp(−2x).
+    assert_close(f_tail(f, 2, df), math.exp(-f), rtol=1e-12)
+    assert_close(f_tail(f, 4, df), (1 + 2 * f) * math.exp(-2 * f), rtol=1e-12)
+    assert_close(f_tail(f, df, 2), -math.expm1(-1 / f), rtol=1e-12)
+    assert_close(f_tail(f, 1, df), math.erfc(math.sqrt(f / 2)), rtol=1e-12)
+
+
+def test_the_ends_of_the_range_on_infinite_degrees_of_freedom():
+    inf = math.inf
+    assert [f_tail(f, inf, inf) for f in (0.9, 1, 1.1)] == [1, 0.5, 0]  # as R's pf
+    for dfs in (3, 4), (3, inf), (inf, 3), (inf, inf):
+        assert [f_tail(f, *dfs) for f in (-9, 0, inf)] == [1, 1, 0]
+        assert math.isnan(f_tail(math.nan, *dfs))
+    assert [chi_squared_tail(1e300, inf), chi_squared_tail(-1, 3)] == [1, 1]
+    assert [t_tail(t, inf) for t in (-inf, 0, inf)] == [1, 0.5, 0]
+
+
 def test_normal_quantile():
     assert_close(mpmath.ncdf(t_critical(0.95, math.inf)), 0.975, rtol=1e-15)
 

@@ -67,3 +67,10 @@ def test_feedback_prints_where_the_encoding_lacks_its_symbols(monkeypatch):
     slr.check({"slope_se": 0.2449}, "y ~ x", FIVE)
     pipe.seek(0)
     assert "variance-over-n-minus-1" in pipe.read()
+
+
+@pytest.mark.parametrize("p, is_named", [(1.0, False), (math.erfc(1.5), True)])
+def test_only_the_normal_tail_of_f_is_blamed_on_the_normal(p, is_named):
+    # F = 4.5 is the square of t, and the normal's two tails beyond √4.5 hold erfc(1.5).
+    (verdict,) = verdicts({"f_p_value": p})
+    assert verdict.kind != "right" and ("z-for-t" in verdict.mistakes) == is_named
