@@ -2,6 +2,7 @@
 
 A near spelling is never offered: `pt` is nearly `qt`, and `dfbeta` nearly `dfbetas`, but each is
 another function. Every hint says what its call gives, so a name with two meanings has two rows.
+Nor is a call offered in place of one whose arguments it would lose.
 """
 
 from collections.abc import Iterable
@@ -9,9 +10,12 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 OTHERWISE = "dir() lists what it has. Functions give the rest, as in slr.summary(fit)"
 
+# Each is spelled like one of slr's functions but gives other numbers, so only itself matches it.
+LOOKALIKES = "Anova", "Arima", "BoxCox", "boxcox"
+
 
 class Hint(NamedTuple):
-    spellings: str  # letter case, dots and underscores make no difference
+    spellings: str  # letter case, dots and underscores make no difference, but for LOOKALIKES
     gives: str
     call: str
     only: str = ""  # "lm" or "arima", where just that kind of fit has it
@@ -19,11 +23,16 @@ class Hint(NamedTuple):
 
 # fmt: off
 HINTS = [Hint(*row) for row in (
-    ("ols linregress LinearRegression regress", "a linear model", 'slr.lm("y ~ x", data)'),
-    ("wls", "weighted least squares", 'slr.lm("y ~ x", data, weights=w)'),
+    ("ols linregress LinearRegression regress", "a linear model with an intercept",
+     'slr.lm("y ~ x", data)'),
+    ("wls", "weighted least squares with an intercept", 'slr.lm("y ~ x", data, weights=w)'),
     ("update", "a changed model, fitted afresh", 'slr.lm("y ~ x + z", data)', "lm"),
-    ("update SARIMAX", "a model with ARIMA errors, fitted afresh",
+    ("update", "a model with ARIMA errors, fitted afresh",
      'slr.arima("y ~ x + z", data, order=(1, 0, 0))', "arima"),
+    ("SARIMAX", "ARIMA errors with no season and, as in SARIMAX, no intercept",
+     'slr.arima("y ~ 0 + x", data, order=(1, 0, 0))', "arima"),
+    ("Arima", "Arima's coefficients, with the smaller σ² and narrower forecasts of R's arima",
+     'slr.arima("y ~ x", data, order=(1, 0, 0))', "arima"),
     ("read_table read_delim read_csv2", "a file's columns", "slr.read_csv(path)"),
     ("summary summary2", "the summary", "slr.summary(fit)"),
     ("fit", "the results of the model, which is fitted already", "slr.summary(fit)"),
@@ -53,15 +62,23 @@ HINTS = [Hint(*row) for row in (
     ("deviance rss sse ssr", "the residual sum of squares",
      'slr.anova(fit)["Residuals", "Sum Sq"]', "lm"),
     ("ess ssr", "the explained sum of squares", 'slr.anova(fit)["Sum Sq"][:-1].sum()', "lm"),
-    ("anova anova_lm", "the analysis of variance", "slr.anova(fit)", "lm"),
+    ("anova anova_lm", "the sequential (Type I) analysis of variance", "slr.anova(fit)", "lm"),
+    ("Anova anova_lm drop1", "the Type II test of x in y ~ x + z",
+     'slr.anova(slr.lm("y ~ z", data), slr.lm("y ~ x + z", data))', "lm"),
+    ("Anova anova_lm", "the Type II tests of x and then x:z in y ~ x * z",
+     'slr.anova(*(slr.lm(f, data) for f in ["y ~ z", "y ~ x + z", "y ~ x * z"]))', "lm"),
     ("logLik llf log_likelihood", "the log-likelihood", "slr.log_likelihood(fit)"),
     ("AIC", "AIC as R counts it", "slr.aic(fit)"),
+    ("AIC", "AIC as statsmodels counts it, without σ", "slr.aic(fit) - 2", "lm"),
     ("BIC", "BIC as R counts it", "slr.bic(fit)"),
-    ("resid residuals", "the residuals", "slr.residuals(fit)"),
+    ("BIC", "BIC as statsmodels counts it, without σ", "slr.bic(fit) - numpy.log(fit.n)", "lm"),
+    ("resid residuals", "the residuals, not multiplied by any weights", "slr.residuals(fit)"),
     ("fitted fittedvalues", "the fitted values", "slr.fitted(fit)"),
     ("contrasts", "the columns that code each factor", "slr.model_matrix(fit)"),
     ("model_matrix", "the design matrix", "slr.model_matrix(fit)"),
     ("predict forecast", "predictions at new rows", "slr.predict(fit, new_rows)"),
+    ("get_prediction", "predictions with intervals for the mean response",
+     'slr.predict(fit, new_rows, interval="confidence")', "lm"),
     ("get_prediction get_forecast", "predictions with intervals for new responses",
      'slr.predict(fit, new_rows, interval="prediction")'),
     ("influence get_influence", "each row's influence", "slr.influence(fit)", "lm"),
@@ -74,9 +91,12 @@ HINTS = [Hint(*row) for row in (
     ("bptest het_breuschpagan", "the Breusch–Pagan test", "slr.breusch_pagan(fit)", "lm"),
     ("dwtest", "the Durbin–Watson test, one-sided as in R",
      'slr.durbin_watson(fit, alternative="greater")', "lm"),
-    ("Box_test acorr_ljungbox", "the Ljung–Box test", "slr.ljung_box(fit, lags=10)"),
+    ("Box_test acorr_ljungbox", "the Ljung–Box test of a series x (not Box–Pierce)",
+     "slr.ljung_box(x, lags=10)"),
+    ("boxcox box_cox", "the Box–Cox profile of a model, as in MASS", "slr.box_cox(fit)", "lm"),
+    ("boxcox BoxCox", "y transformed by the Box–Cox power 0.5", "scipy.special.boxcox(y, 0.5)"),
     ("shapiro shapiro_test", "the Shapiro–Wilk test", "scipy.stats.shapiro(x)"),
-    ("plot", "R's diagnostic plots", "slr.plots.diagnostics(fit)", "lm"),
+    ("plot", "R's diagnostic plots", "slr.plots.diagnostics(fit, which=(1, 2, 3, 5))", "lm"),
     ("plot abline", "the data with the fitted line", "slr.plots.fitted_line(fit)", "lm"),
     ("plot plot_diagnostics tsdiag checkresiduals", "plots of a series' residuals",
      "slr.plots.check_residuals(fit)", "arima"),
@@ -95,7 +115,7 @@ HINTS = [Hint(*row) for row in (
     ("sd", "a column's standard deviation", "numpy.std(x, ddof=1)"),
     ("var", "a column's variance", "numpy.var(x, ddof=1)"),
     ("cov", "the covariance of two columns", "numpy.cov(x, y)[0, 1]"),
-    ("which_max", "the position of the largest value, from 0", "numpy.argmax(x)"),
+    ("which_max", "the position of the largest value, from 0", "numpy.nanargmax(x)"),
     ("data_frame tibble", "a table of data", '{"x": x, "y": y}'),
     ("mean", "a column's mean", "numpy.mean(x)"),
 )]
@@ -104,7 +124,6 @@ HINTS = [Hint(*row) for row in (
 # The same for the functions of a formula, where {0} and {1} stand for the arguments.
 IN_FORMULAS = {
     "C": "factor({0})",
-    "Q": "`the name` in backticks",
     "ln": "log({0})",
     "center": "scale({0}, scale = FALSE)",
     "ceil": "ceiling({0})",
@@ -116,9 +135,19 @@ IN_FORMULAS = {
     **{name: name + "({0})" for name in ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")},
     **{name: name + "({0})" for name in ("sin", "cos", "floor", "mean", "median", "min", "max")},
 }
+# Where no rewriting is sure to give the same columns.
+EXPLAINED = {
+    "C": "slr has only treatment coding, which compares each level with a baseline. "
+    "relevel(g, ref = 'b') chooses the baseline. For any other coding, add its columns to the data",
+    "Q": "Write `the name` in backticks",
+    "i": "For a factor, write factor(g). For arithmetic, write I(x^2)",
+    "LOG": "Write log10(x) for a spreadsheet's LOG, or log(x) for the natural logarithm",
+}
 
 
 def bare(name: str) -> str:
+    if name in LOOKALIKES:
+        return f"exactly {name}"
     return name.casefold().replace("_", "").replace(".", "")
 
 
@@ -155,9 +184,10 @@ def function_advice(name: str, arguments: list[str], known: Iterable[str]) -> st
     """
     module, _, rest = name.partition(".")
     template = IN_FORMULAS.get(rest if module in ("np", "numpy", "math") else name)
-    if template:
-        suits = len(arguments) == template.count("{")
-        return "Write " + template.format(*(arguments if suits else "xyz"))
+    if template and len(arguments) == template.count("{"):
+        return "Write " + template.format(*arguments)
+    if name in EXPLAINED:
+        return EXPLAINED[name]
     if same := respelled(name, known):
         return f"Did you mean {same[0]!r}?"
     return f"Add it to the data as a column. Formulas have {', '.join(sorted(known))}"

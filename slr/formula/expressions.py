@@ -161,7 +161,7 @@ class Evaluator(Scope):
         try:
             signature(function).bind(*unnamed, **named)
         except TypeError as error:
-            hint = f". Row by row, it is p{name}()" * (name in ("min", "max"))
+            hint = f". Row by row, it is p{name}()" if name in ("min", "max") else ""
             raise Misuse(f"The arguments do not suit {name}(): {error}{hint}") from None
         return function(*unnamed, **named)
 

@@ -13,7 +13,7 @@ import pytest
 import scipy.stats
 
 import slr
-from slr.base.hints import HINTS, IN_FORMULAS
+from slr.base.hints import HINTS, IN_FORMULAS, LOOKALIKES
 
 x = np.array([1.0, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12])
 y = np.array([2.0, 4, 5, 4, 5, 8, 7, 9, 12, 9, 13, 12])
@@ -81,6 +81,8 @@ def test_every_call_runs_on_each_fit_that_it_is_offered_to(hint, tmp_path):
 
 
 def respells(name):
+    if name in LOOKALIKES:
+        return False
     return name.lower().replace("_", "") in [own.lower().replace("_", "") for own in dir(slr)]
 
 
@@ -91,6 +93,41 @@ def test_the_call_gives_what_was_asked_for(name):
 
 def test_a_name_with_two_meanings_gets_both():
     np.testing.assert_allclose([run(call) for call in offered(FITS["lm"], "ssr")], [sse, sst - sse])
+
+
+@pytest.mark.parametrize("owner", [slr, FITS["lm"]])
+def test_type_two_tests_are_not_sent_to_the_sequential_table(owner):
+    def rss(*columns):
+        return np.linalg.lstsq(np.column_stack([np.ones(n), *columns]), y)[1][0]
+
+    additive, crossed = (np.array(run(call))[1:, 4] for call in offered(owner, "Anova"))
+    none, both, full = rss(z), rss(x, z), rss(x, z, x * z)
+    np.testing.assert_allclose(additive, [(none - both) / (both / 9)])
+    np.testing.assert_allclose(crossed, np.array([none - both, both - full]) / (full / 8))
+
+
+def test_a_lookalike_is_not_respelled():
+    np.testing.assert_allclose(run(offered(slr, "BoxCox")[0]), 2 * (np.sqrt(y) - 1))
+    assert len(offered(slr, "boxcox")) == 2
+    assert "smaller σ²" in message(lambda: slr.Arima, AttributeError)
+
+
+@pytest.mark.parametrize(("name", "each"), [("aic", 2), ("bic", math.log(n))])
+def test_criteria_are_offered_with_and_without_sigma(name, each):
+    found = [run(call) for call in offered(FITS["lm"], name)]
+    np.testing.assert_allclose(found, np.array([3, 2]) * each - 2 * log_likelihood)
+
+
+def test_sarimax_has_no_intercept():
+    assert run(offered(slr, "SARIMAX")[0]).names == ("ar1", "x")
+
+
+@pytest.mark.parametrize(
+    "term", ["math.log(z, 2)", "np.max(x, z)", "np.mean(x, where = z)", "C(g, Sum)", "C(g, Poly)"]
+)
+def test_no_rewriting_loses_an_argument(term):
+    said = message(lambda: slr.lm(f"y ~ {term}", DATA))
+    assert "Write" not in said and "Did you mean" not in said
 
 
 def test_a_series_is_not_sent_to_what_it_lacks():
@@ -117,7 +154,7 @@ def test_nor_in_a_formula(name):
     assert "Add it to the data as a column" in message(lambda: slr.lm(f"y ~ {name}(x)", DATA))
 
 
-@pytest.mark.parametrize("name", sorted(set(IN_FORMULAS) - {"C", "Q", "ln", "center"}))
+@pytest.mark.parametrize("name", sorted(set(IN_FORMULAS) - {"C", "ln", "center"}))
 def test_numpy_in_a_formula_is_rewritten_to_the_same_values(name):
     arguments = {1: "x / 3", 2: "x / 3, z", 3: "x > 4, x, z"}[IN_FORMULAS[name].count("{")]
     term = f"np.{name}({arguments})"
@@ -130,7 +167,12 @@ def test_numpy_in_a_formula_is_rewritten_to_the_same_values(name):
     ("formula", "cure"),
     [
         ("y ~ C(g)", "Write factor(g)"),
-        ("y ~ C(g, Treatment('b'))", "Write factor(x)"),
+        ("y ~ C(g, Treatment('b'))", "relevel(g, ref = 'b')"),
+        ("y ~ C(g, Sum)", "only treatment coding"),
+        ("y ~ C(g, contr = contr.helmert)", "only treatment coding"),
+        ("y ~ Q('z')", "backticks"),
+        ("y ~ i(g)", "factor(g)"),
+        ("y ~ LOG(z)", "log10(x)"),
         ("y ~ ln(z)", "Write log(z)"),
         ("y ~ center(z)", "Write scale(z, scale = FALSE)"),
         ("y ~ Log(z)", "Did you mean 'log'"),
