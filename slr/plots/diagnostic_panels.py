@@ -11,13 +11,14 @@ from scipy import special
 from ..base.arguments import require, require_fit
 from ..base.arithmetic import Array, quietly
 from ..data.columns import read_numbers
-from ..linear.diagnostics import counted_labels, influence
+from ..linear.diagnostics import counted_labels, influence, leave_each_out
 from ..linear.lm import Fit, counted
 from ..series.arima import ArimaFit
 from . import canvas
 from .canvas import GREY, INK, RED, label, legend, points, residuals_name, sticks
+from .lettering import shortened
 from .smoothing import lowess
-from .tags import name_contour, name_extremes
+from .tags import LABELLED, footnote, name_contour, name_extremes
 
 COOK_LEVELS = 0.5, 1.0
 
@@ -28,6 +29,8 @@ def diagnostics(fit: Fit, which: Any = (1, 2, 3, 4, 5, 6), ax: Any = None) -> Fi
 
     1 residuals against fitted values, 2 normal quantiles, 3 scale and location, 4 Cook's distance,
     5 residuals against leverage, 6 Cook's distance against leverage.
+
+    A row of leverage 1 has no standardised residual, so panels 2 to 6 name it in a footnote.
     """
     require_fit(fit, Fit, "slr.lm (for slr.arima, use slr.plots.check_residuals)")
     chosen = np.ravel(np.array(which, object)).tolist()
@@ -39,6 +42,8 @@ def diagnostics(fit: Fit, which: Any = (1, 2, 3, 4, 5, 6), ax: Any = None) -> Fi
     panels = draw.curvature, draw.normality, draw.spread, draw.cook, draw.leverage, draw.pull
     for number, each in zip(chosen, axes):
         panels[int(number) - 1](each)
+        if number != 1:
+            draw.name_rows_left_out(each)
     return canvas.figure_of(axes[0])
 
 
@@ -90,6 +95,17 @@ class DiagnosticPanels:
             table[name].values for name in ("leverage", "rstandard", "cooks_distance")
         )
         self.fitted = counted(fit, fit.fitted_array())
+        self.rest = leave_each_out(fit).rest  # 1 − h, with its digits even where h rounds to 1
+
+    def name_rows_left_out(self, ax: Axes) -> None:
+        """The fit passes through a row of leverage 1 wherever it lies. No row matters more."""
+        rows = np.flatnonzero(np.isnan(self.rest))
+        if not len(rows):
+            return
+        names = ", ".join(shortened(self.rows[i]) for i in rows[:LABELLED])
+        if len(rows) > LABELLED:
+            names += f" and {len(rows) - LABELLED:,} more"
+        footnote(ax, f"Leverage 1, so not shown: {'row' if len(rows) == 1 else 'rows'} {names}")
 
     def scatter(self, ax: Axes, x: Array, y: Array, size: Array, smooth: bool = True) -> None:
         points(ax, x, y)
@@ -131,7 +147,7 @@ class DiagnosticPanels:
         """Cook's distance is r²h / ((1 − h)·rank), so its contours can be drawn on r and h."""
         self.scatter(ax, self.h, self.r, self.d, smooth=np.ptp(self.h) > 1e-10)
         ax.axhline(0, color=GREY, linestyle=":")
-        right = min(1.0, 1.08 * self.h[self.h < 1].max(initial=0)) or 1
+        right = min(1.0, 1.08 * self.h[self.rest > 0].max(initial=0)) or 1
         low, high = ax.get_ylim()
         ax.set(xlim=(0, right), ylim=(low - 0.08 * (high - low), high))  # with room for the legend
         h = np.linspace(right / 200, right, 200)
@@ -145,7 +161,7 @@ class DiagnosticPanels:
 
     def pull(self, ax: Axes) -> None:
         """Against h/(1 − h), points with the same |r| lie on a line through the origin."""
-        odds = np.where(self.h < 1, self.h / (1 - self.h), np.nan)
+        odds = self.h / self.rest
         self.scatter(ax, odds, self.d, self.d, smooth=np.ptp(self.h) > 1e-10)
         right, top = (max(limits) for limits in (ax.get_xlim(), ax.get_ylim()))
         ax.set(xlim=(0, right), ylim=(0, top))

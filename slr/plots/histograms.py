@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy import special
 
 from ..base.arguments import require
 from ..base.arithmetic import Array, quietly
@@ -102,6 +103,9 @@ def box_cox(result: BoxCox, ax: Any = None) -> Figure:
     )
     (axes,), order = axes_for(ax, 1), np.argsort(result.lambdas)
     axes.plot(result.lambdas[order], result.log_likelihood[order], color=BLUE)
+    # The line only joins the listed powers, and can cut below a sharp peak or stop short of it.
+    peak = result.cutoff + float(special.chdtri(1, 1 - result.level)) / 2
+    axes.plot([result.best, *result.interval], [peak, result.cutoff, result.cutoff], ".", c=BLUE)
     axes.axhline(result.cutoff, color=GREY, linestyle=":")
     interval = marks(axes, result.interval, f"{100 * result.level:.10g}% interval", GREY, "--")
     legend_above(axes, [marks(axes, [result.best], "Best power"), interval])

@@ -1,4 +1,4 @@
-"""Short texts beside points and contours, which keep clear of one another and of the legend."""
+"""Short texts beside points and contours, which keep clear of one another, and footnotes."""
 
 import itertools
 from collections.abc import Sequence
@@ -11,8 +11,8 @@ from matplotlib.patheffects import withStroke
 from matplotlib.text import Annotation
 
 from ..base.arithmetic import Array
-from .canvas import GREY, LITERAL
-from .lettering import shortened
+from .canvas import GREY, LITERAL, RED
+from .lettering import room, shortened, wrapped
 
 LABELLED = 3  # extreme points in each panel
 GAP = 4  # between a tag and its place, in printers' points
@@ -77,3 +77,11 @@ def name_extremes(ax: Axes, names: Sequence[str], x: Array, y: Array, size: Arra
 
 def name_contour(ax: Axes, level: float, x: float, y: float) -> None:
     tag(ax, f"{level:g}", x, y, GREY)
+
+
+def footnote(ax: Axes, words: str) -> None:
+    """A remark under the panel, where it hides no point."""
+    ax.annotate(
+        wrapped(words, room(ax)[0] * 1.2), (0.5, 0), (0, -GAP), xycoords=ax.xaxis.label,
+        textcoords="offset points", ha="center", va="top", color=RED, fontsize="small", **LITERAL,
+    )  # fmt: skip

@@ -34,11 +34,6 @@ def test_assumptions(case):
     assert_same_test(slr.breusch_pagan(fit), case["breusch_pagan"])
     profile, expected = slr.box_cox(fit), np.array(case["box_cox"])
     assert_close(profile.log_likelihood, expected, atol=1e-6)  # MASS uses a short series near 0
-    powers = np.linspace(-2, 2, 41)
-    inside = powers[expected > expected.max() - 3.841458820694124 / 2]
-    assert_close(
-        [profile.best, *profile.interval], [powers[expected.argmax()], *inside[[0, -1]]], atol=1e-12
-    )
 
 
 @each_case
@@ -178,6 +173,86 @@ def test_vif_of_an_aliased_fit_is_that_of_what_was_estimated():
     assert_close(table, [[1, 2, 1], [None, 0, None]])
 
 
+@pytest.mark.parametrize("weights", [None, "qsec", "carb - 1"])
+@pytest.mark.parametrize(
+    "terms", ["factor(cyl) + wt + hp", "wt + factor(am)", "factor(am) * wt", "am + I(1 - am) + wt"]
+)
+def test_vif_does_not_depend_on_which_columns_hold_the_intercept(terms, weights):
+    hidden, plain = (slr.lm(f"mpg ~ {k} + {terms}", dataset("mtcars"), weights) for k in "01")
+    assert_close(slr.vif(hidden), slr.vif(plain))
+
+
+def test_vif_of_uncorrelated_predictors_beside_a_factor_that_holds_the_intercept():
+    data = {"g": list("aaaabbbb"), "x": [19, 21] * 4, "z": [49, 49, 51, 51] * 2, "y": range(8)}
+    assert_close(slr.vif(slr.lm("y ~ 0 + g + x + z", data)), [1, 1, 1])
+
+
+def test_vif_through_the_origin_is_about_zero():
+    cars = dataset("mtcars")
+    a, b = cars["wt"], cars["hp"]
+    expected = 1 / (1 - (a @ b) ** 2 / (a @ a) / (b @ b))
+    assert_close(slr.vif(slr.lm("mpg ~ 0 + wt + hp", cars)), [expected] * 2)
+
+
+def box_cox_of_groups(g, y):
+    return slr.box_cox(slr.lm("y ~ g", {"g": list(g), "y": y}))
+
+
+def assert_on_the_profile(fit, found):
+    """Against the likelihood of a refit to each power of y, with its Jacobian."""
+    X, y = np.array(slr.model_matrix(fit)), fit.design.y
+    w = np.ones(len(y)) if fit.design.weights is None else fit.design.weights
+    X, y, root_w = X[w > 0], y[w > 0], np.sqrt(w[w > 0])
+    if fit.design.formula.intercept:  # units then make no difference, and y^λ − 1 keeps its digits
+        y = y / np.median(y)
+
+    def height(power):
+        z, scaled = root_w * np.expm1(power * np.log(y)) / power, X * root_w[:, None]
+        e = z - scaled @ np.linalg.lstsq(scaled, z)[0]
+        return -len(y) / 2 * np.log(e @ e) + power * np.log(y).sum()
+
+    low, high = found.interval
+    peak, step = height(found.best), (high - low) / 1000
+    assert low < found.best < high
+    assert peak > max(height(found.best - step), height(found.best + step))
+    falls = [2 * (peak - height(end)) for end in found.interval]
+    assert_close(falls, [stats.chi2.ppf(found.level, 1)] * 2, rtol=1e-6)
+
+
+@each_case
+def test_box_cox_finds_its_power_and_interval_on_the_profile(case):
+    assert_on_the_profile(fit_of(case), slr.box_cox(fit_of(case)))
+
+
+@pytest.mark.parametrize("lambdas", [None, [1], [3, -1, 0.5]])
+@pytest.mark.parametrize("power", [0.05, -0.33, 1.97, 3.5, -4])
+def test_box_cox_between_and_beyond_the_listed_powers(power, lambdas):
+    i = np.arange(1, 401)
+    fit = slr.lm("y ~ x", {"x": i, "y": (1 + i / 1000 + np.sin(i * i) / 200) ** (1 / power)})
+    found = slr.box_cox(fit, lambdas, level=0.99)
+    assert_on_the_profile(fit, found)
+    assert found.interval[0] < power < found.interval[1]
+
+
+@pytest.mark.parametrize("power", [1, 0.5, 0.37, 4])
+def test_box_cox_of_a_power_that_fits_exactly(power):
+    x = np.arange(1.0, 21)
+    found = slr.box_cox(slr.lm("y ~ x", {"x": x, "y": x ** (1 / power)}))
+    assert_close([found.best, *found.interval], [power] * 3, rtol=1e-6)
+
+
+def test_box_cox_gives_no_interval_across_two_peaks():
+    y = 2.0 ** np.arange(-4, 5)  # x is nearly y, and z is as nearly 1/y
+    x = y + np.sin(np.arange(9) ** 2) / 20
+    fit = slr.lm("y ~ x + z", {"y": y, "x": x, "z": x[::-1]})
+    assert_refused(lambda: slr.box_cox(fit), "both suit them")
+
+
+def test_box_cox_keeps_its_digits_when_a_factor_holds_the_intercept():
+    fits = (slr.lm(f"I(1e9 * mpg) ~ {k} + factor(cyl) + wt", dataset("mtcars")) for k in "01")
+    assert_close(*(slr.box_cox(fit).log_likelihood for fit in fits))
+
+
 def test_printed_tests():
     fit = slr.lm("dist ~ speed", dataset("cars"))
     assert (
@@ -190,9 +265,9 @@ def test_printed_tests():
     assert "\tBox-Ljung test\n\nX-squared = 148.44, df = 3, p-value < 2.2e-16" in str(
         slr.ljung_box(dataset("presidents")["value"], 3)
     )
-    assert str(slr.box_cox(fit, [0, 0.5, 1], level=0.9)) == (
-        "Box-Cox: the best of the powers tried is 0.5 (0 is the log).\n"
-        "Those from 0.5 to 0.5 lie in its 90% interval."
+    assert str(slr.box_cox(fit, [0, 0.5, 1], level=0.9)) == (  # R's optimize and uniroot
+        "Box-Cox: the best power is 0.4306 (0 is the log).\n"
+        "Its 90% interval runs from 0.2528 to 0.6286."
     )
 
 
@@ -228,6 +303,11 @@ def test_no_diagnostic_needs_a_square_matrix():
         (lambda: slr.box_cox(slr.lm("I(y - 2) ~ x", FIVE)), "positive"),
         (lambda: slr.box_cox(slr.lm("y ~ offset(x)", FIVE)), "offset"),
         (lambda: slr.box_cox(slr.lm("y ~ x", FIVE), []), "empty"),
+        (lambda: slr.box_cox(slr.lm("I(0 * y + 3) ~ x", FIVE)), "constant"),
+        (lambda: slr.box_cox(slr.lm("y ~ x", FIVE, subset=[0, 1, 2])), "one degree of freedom"),
+        (lambda: box_cox_of_groups("aabb", [9, 9, 1, 2]), "do not settle"),
+        (lambda: box_cox_of_groups("aabb", [9, 9, 1, 1]), "do not settle"),
+        (lambda: box_cox_of_groups("aaab", [1, 2, 3, 1e-15]), "do not settle"),
         (lambda: slr.box_cox(slr.lm("y ~ x", FIVE), [1e5]), "overflow"),
         (lambda: slr.box_cox(slr.lm("y ~ x", FIVE), level=95), "level"),
         (lambda: slr.durbin_watson(slr.lm("y ~ x", FIVE), "up"), "^alternative must"),
@@ -256,7 +336,8 @@ def test_labels_and_defaults():
     assert slr.ljung_box(fit).df == 10
     profile = slr.box_cox(fit)
     assert_close(profile.lambdas, np.linspace(-2, 2, 41), atol=1e-15)
-    assert_close(profile.cutoff, profile.log_likelihood.max() - stats.chi2.ppf(0.95, 1) / 2)
+    peak = slr.box_cox(fit, [profile.best]).log_likelihood[0]
+    assert_close(profile.cutoff, peak - stats.chi2.ppf(0.95, 1) / 2)
 
 
 def test_undefined_values_print_as_nan():
