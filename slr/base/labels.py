@@ -13,6 +13,7 @@ import numpy as np
 from .arithmetic import Array
 from .errors import InputError
 
+ABSENT = -1  # stands for the row of a period that the data lack
 BY_POSITION = "To pair by position, use .to_numpy()."
 
 
@@ -35,6 +36,8 @@ class RowLabels(Sequence[str]):
             return RowLabels(self.positions[key], self.labels)
         if isinstance(key, np.ndarray):
             return RowLabels(np.asarray(self.positions)[key], self.labels)
+        if self.positions[key] == ABSENT:
+            return "absent"
         if self.labels is None:
             return str(self.positions[key] + 1)
         label = self.labels[self.positions[key]]
@@ -43,6 +46,11 @@ class RowLabels(Sequence[str]):
 
     def for_pandas(self) -> Any:
         """The labels as they came. pandas numbers rows without any from 0."""
+        if not isinstance(self.positions, range) and ABSENT in self.positions:
+            known = iter(self[self.positions != ABSENT].for_pandas())
+            return [
+                f"absent {i}" if k == ABSENT else next(known) for i, k in enumerate(self.positions)
+            ]
         if self.labels is None:
             return self.positions
         if is_index(self.labels):

@@ -16,6 +16,10 @@ MA_BOUNDARY = (
     "The fit is on the boundary of invertibility: an MA root lies on the unit circle,\n"
     "where tests and intervals for the MA terms do not hold. Try fewer differences or terms."
 )
+NO_DRIFT = (
+    "Differencing removes the intercept, so this model has no drift. For a drift, add a\n"
+    "regressor that counts the periods, as in y ~ year."
+)
 FLAT = "The data do not pin down the ARMA coefficients, so their standard errors are NaN."
 
 

@@ -11,7 +11,7 @@ So `y ~ x + x:g` gives the slope of the baseline and the others' differences fro
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -23,7 +23,8 @@ from ..base.labels import RowLabels
 from ..data.columns import Column, as_factor, find_column, plain_floats
 from ..data.factors import Factor, dictionary_order, is_text, missing, point_out_twins
 from ..data.frames import labels_of
-from ..data.times import HOW_TO_WRITE, Times, clock_of, converted, is_moment
+from ..data.time_columns import time_columns
+from ..data.times import HOW_TO_WRITE, Clock, Times, clock_of, converted, is_moment
 from .expressions import CONSTANTS, Evaluator
 from .functions import text_as_times
 from .rows import complete_rows, read_weights, subset_rows
@@ -53,6 +54,7 @@ class Design:
     values: dict[str, Column]  # each variable that the terms use
     codings: tuple[Coding, ...]
     data: dict[str, Column]  # the columns that were read, with all their rows
+    times: dict[str, Any]  # those that may say when each row is, read or not, as they came
     memory: dict[Any, Any]  # what functions such as poly() learned
 
     @property
@@ -68,6 +70,14 @@ class Design:
         """One of the data's own columns, on the rows used."""
         whole = self.data[find_column(name, list(self.data))]
         return whole if isinstance(self.rows, range) else whole[self.rows]
+
+    def in_order(self, order: Array) -> "Design":
+        """The same design, with its rows rearranged."""
+        arrays = {"y": self.y, "offset": self.offset, "weights": self.weights, "rows": self.rows}
+        moved: dict[str, Any] = {
+            k: np.asarray(v)[order] for k, v in arrays.items() if v is not None
+        }
+        return replace(self, values=on_rows(self.values, order), **moved)
 
     def columns(self) -> Array:
         """X, with a row of the array for each of its columns."""
@@ -158,7 +168,7 @@ class Design:
             scope.columns[name] = as_factor(new)
         elif isinstance(fitted, Times):
             try:
-                scope.columns[name] = as_times_like(fitted, new, scope.exact)
+                scope.columns[name] = as_times_like(fitted.clock, new, scope.exact)
             except Misuse as problem:
                 raise InputError(f"{name} was fitted as {fitted.clock}. {problem}") from None
         elif isinstance(new, Times) or (is_text(new) and not isinstance(fitted, Factor)):
@@ -166,14 +176,14 @@ class Design:
             raise InputError(f"{name} was fitted as numbers, but the new data have {found}.")
 
 
-def as_times_like(fitted: Times, new: Column, exact: bool) -> Array:
+def as_times_like(clock: Clock, new: Column, exact: bool) -> Array:
     """New values on the clock of a fitted column. A bare number could count anything."""
     if is_text(new) or missing(new).all():
         new = text_as_times(as_factor(new), exact)
-    if not isinstance(new, Times) or (is_moment(new) != is_moment(fitted) and (new == new).any()):
-        cure = HOW_TO_WRITE if is_moment(fitted) else "Give a timedelta."
+    if not isinstance(new, Times) or (is_moment(new) == clock.is_duration and (new == new).any()):
+        cure = "Give a timedelta." if clock.is_duration else HOW_TO_WRITE
         raise Misuse(f"The new data have {clock_of(new) or 'numbers'}. {cure}")
-    return converted(new, fitted.clock)
+    return converted(new, clock)
 
 
 def same(a: Any, b: Any) -> bool:
@@ -352,6 +362,7 @@ def build_design(
         values=used,
         codings=codings,
         data=scope.columns,
+        times=time_columns(data, scope.labels),
         memory=scope.memory,
     )
 

@@ -24,11 +24,12 @@ def from_row(design: Design, newdata: Any) -> Any:
     return newdata
 
 
-def as_table(design: Design, newdata: Any) -> Any:
-    """The new rows as columns of one length."""
+def as_table(design: Design, newdata: Any, also: Iterable[str] = ()) -> Any:
+    """The new rows as columns of one length: those that the model needs, and `also` these."""
     newdata = from_row(design, newdata)
     if isinstance(newdata, Mapping) and any(map(is_lone, newdata.values())):
-        return with_lone_values_repeated(newdata, needed_columns(design) + weight_columns(design))
+        used = [*needed_columns(design), *weight_columns(design), *also]
+        return with_lone_values_repeated(newdata, used)
     if is_table(newdata) or is_file(newdata):
         return newdata
     needed = needed_columns(design)

@@ -123,8 +123,10 @@ def read_new_rows(fit: Model, newdata: Any, function: str) -> Any:
     if isinstance(newdata, Model) and not isinstance(fit, Model):
         raise InputError(f"The fit comes first: slr.{function}(fit, new_rows)")
     require_model(fit)
-    counts_periods = fit.made_by == "arima" and isinstance(newdata, numbers.Number)
-    return newdata if newdata is None or counts_periods else as_table(fit.design, newdata)
+    is_series = fit.made_by == "arima"
+    if newdata is None or (is_series and isinstance(newdata, numbers.Number)):
+        return newdata
+    return as_table(fit.design, newdata, also=fit.design.times if is_series else ())
 
 
 def summary(fit: HasSummary[Result]) -> Result:

@@ -188,7 +188,7 @@ def fitted_line(
 def first_predictor(fit: Model) -> str:
     """The time column of a series, or else the first numeric column."""
     names = columns_of(fit.design)
-    time = None if isinstance(fit, Fit) else time_axis(fit).name
+    time = None if isinstance(fit, Fit) else time_axis(fit)[0]
     return time if time in names else names[0]
 
 

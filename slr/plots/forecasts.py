@@ -7,8 +7,6 @@ from matplotlib.figure import Figure
 
 from ..base.arguments import require_fit
 from ..base.arithmetic import quietly
-from ..formula import predictors
-from ..formula.expressions import Evaluator
 from ..linear.model import read_new_rows
 from ..linear.prediction import predict
 from ..series.arima import ArimaFit
@@ -31,30 +29,29 @@ def forecast(
     """The series against its time column, and then the forecasts with their band.
 
     `newdata` is that of `slr.predict`: future regressors, or without any, a number of periods.
-    `time` holds the data's times, if the fit does not know them. `original` undoes logarithms.
+    `time` labels the axis, in place of the fit's own time. `original` undoes logarithms.
     """
     require_fit(fit, ArimaFit, "slr.arima (for slr.lm, use slr.plots.fitted_line)")
     newdata = read_new_rows(fit, newdata, "plots.forecast")
-    design, axis = fit.design, time_axis(fit, time)
+    design, (name, times) = fit.design, time_axis(fit, time)
     y_name, undo = response_scale(design, original)
     table = predict(fit, newdata, "prediction", level)
     horizons = fit.horizons(newdata, len(table))
-    regressors = predictors.source_columns(design)
-    if axis.name in regressors and (time is None or isinstance(time, str)):
-        scope = Evaluator(newdata, memory=dict(design.memory))
-        design.read_like_fitted(scope, axis.name)  # dates may be typed as text
-        future: Any = scope.column(axis.name)
-    else:
-        future = axis.after(horizons)
 
     (axes,) = canvas.axes_for(ax, 1)
-    past, y = canvas.on_calendar(axes, axis.times), np.full(len(axis.times), np.nan)
+    past, y = canvas.on_calendar(axes, times), np.full(len(times), np.nan)
     y[fit.observed] = undo(design.y)
     trace(axes, past, y)
     observed = canvas.points(axes, past, y)  # the line alone would lose a value between two gaps
 
     order = np.argsort(horizons, kind="stable")
-    x, (centre, lower, upper) = canvas.on_calendar(axes, future)[order], undo(table.values[order].T)
+    periods = len(past) - 1 + horizons[order]
+    if time is None and fit.timeline.calendars:
+        x = canvas.on_calendar(axes, next(iter(fit.timeline.calendars.values())).times(periods))
+    else:  # the axis only labels the periods, so it goes on at its mean step
+        first, last = np.flatnonzero(np.isfinite(past))[[0, -1]]
+        x = past[last] + (periods - last) * (past[last] - past[first]) / (last - first)
+    centre, lower, upper = undo(table.values[order].T)
     is_unbroken = len(x) > 1 and (np.diff(horizons[order]) == 1).all() and np.isfinite(centre).all()
     band: Any
     if is_unbroken:
@@ -65,4 +62,4 @@ def forecast(
         band = axes.vlines(x, lower, upper, colors=BLUE, alpha=0.3, linewidth=4)
     interval = f"{100 * level:.10g}% prediction"
     canvas.legend(axes, [(observed, "Observed"), (line, "Forecast"), (band, interval)])
-    return canvas.label(axes, axis.name, y_name)
+    return canvas.label(axes, name, y_name)

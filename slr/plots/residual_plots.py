@@ -102,12 +102,14 @@ def finish(ax: Axes, name: str, fit: Model) -> Figure:
     return canvas.label(ax, name, canvas.residuals_name(fit.design))
 
 
-def acf(source: Any, lags: int | None = None, partial: bool = False, ax: Any = None) -> Figure:
+def acf(
+    source: Any, lags: int | None = None, partial: bool = False, ax: Any = None, time: Any = None
+) -> Figure:
     """The autocorrelations of a series or of a fit's residuals.
 
     If the values are independent, 95% of the bars past lag 0 stay between the dashed lines.
     """
-    found = (autocorrelation.pacf if partial else autocorrelation.acf)(source, lags)
+    found = (autocorrelation.pacf if partial else autocorrelation.acf)(source, lags, time)
     (axes,) = canvas.axes_for(ax, 1)
     axes.vlines(found.lags, 0, found.values, colors=INK)
     axes.axhline(0, color=INK, linewidth=0.8)
@@ -124,7 +126,7 @@ def check_residuals(
     """Are the residuals white noise? Their course over time, their ACF and their histogram.
 
     The title gives the Ljung–Box test, by default on 10 lags more than the ARMA coefficients.
-    `time` gives the time column, where the fit does not know it.
+    `time` places the rows of a linear fit, as in `slr.acf`. For an ARIMA fit it labels the axis.
     """
     require_model(fit)
     if ax is None:
@@ -134,12 +136,13 @@ def check_residuals(
     name, times = times_of_residuals(fit, time)
     scatter(course, times, fit.white_residuals()[0])
     finish(course, name, fit)
-    acf(fit, lags, ax=correlations)
+    time = time if isinstance(fit, Fit) else None
+    acf(fit, lags, ax=correlations, time=time)
     histogram(fit, ax=shape)
     p, _, q = fit.order
     tested = min(p + q + 10, fit.n - 1) if lags is None else lags
     if lags is not None or tested > p + q:
-        test = autocorrelation.ljung_box(fit, tested)
+        test = autocorrelation.ljung_box(fit, tested, time)
         result = f"Q = {numeral(test.statistic)} on {test.df} df, {p_text(test.p_value)}"
         canvas.entitle(course, f"Ljung–Box to lag {tested}: {result}")
     return canvas.figure_of(course)

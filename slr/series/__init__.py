@@ -3,6 +3,7 @@
 The chapter takes n³ steps a trial, searches from one start, and has no gaps, differences or
 forecasts. Here a banded matrix gives the same likelihood in about n steps, from many starts.
 
-Read autocorrelation.py (are the errors independent?), levinson.py, likelihood.py, search.py (the
-call to scipy.optimize) and then arima.py, which joins them. The other files serve these.
+Read timeline.py (when is each row?), autocorrelation.py (are the errors independent?), levinson.py,
+likelihood.py, search.py (the call to scipy.optimize) and then arima.py, which joins them. The other
+files serve these.
 """

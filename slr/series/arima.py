@@ -15,7 +15,6 @@ from ..base.arguments import require
 from ..base.arithmetic import Array, quietly, read_only
 from ..base.errors import warn
 from ..base.hints import Hinted
-from ..data.columns import Column
 from ..display import arima_printing, printing
 from ..display.tables import Printed, Table
 from ..formula.design import Design, build_design
@@ -25,12 +24,12 @@ from ..linear.model import Expected, Model, aic
 from ..linear.originals import Originals, from_data
 from ..linear.rank import RankRule
 from ..linear.solver import solve
-from . import timeline
+from . import checks
 from .forecasts import forecast
 from .horizons import future_periods
 from .likelihood import Process, predict_in_turn, whiten
 from .search import Maximum, Search, refine
-from .time_columns import unused_times
+from .timeline import Timeline, timeline_of
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -43,12 +42,12 @@ class ArimaFit(Model):
 
     made_by = "arima"
     process: Process
+    timeline: Timeline
     observed: Array  # the periods that are not gaps
     maximum: float  # of the log-likelihood
     converged: bool
     on_boundary: bool
     notes: tuple[str, ...]  # what the reader should beware of
-    time_columns: dict[str, Column]  # of the data, outside the formula, for the axis of a plot
 
     @property
     def ar(self) -> Array:
@@ -84,7 +83,7 @@ class ArimaFit(Model):
         the estimates.
         """
         require(weights is None, "Forecasts from slr.arima take no weights.")
-        rows, offset = timeline.future_columns(self.design, newdata)
+        rows, offset = checks.future_columns(self.design, newdata)
         b, count = self.coefficients[len(self.ar) + len(self.ma) :], rows.shape[1]
         errors, sd = forecast_errors(self, self.horizons(newdata, count))
         centre = b @ rows[len(rows) - len(b) :] + (0 if offset is None else offset) + errors
@@ -103,11 +102,9 @@ class ArimaFit(Model):
 
     def horizons(self, newdata: Any, count: int) -> Array:
         """How many periods after the data's last row each of `count` new rows lies."""
-        periods = future_periods(
-            self.design, np.asarray(self.residual_rows), self.observed, newdata, count
-        )
+        periods = future_periods(self.design, self.timeline, newdata, count)
         ahead = periods - (len(self.residual_rows) - 1)
-        limits.require_within(int(ahead.max(initial=0)), timeline.MOST_AHEAD, "periods to forecast")
+        limits.require_within(int(ahead.max(initial=0)), checks.MOST_AHEAD, "periods to forecast")
         return ahead.astype(int)
 
     def closing_text(self) -> str:
@@ -119,22 +116,28 @@ class ArimaFit(Model):
 
 
 @quietly
-def arima(formula: str, data: Any = None, order: Any = None, subset: Any = None) -> ArimaFit:
+def arima(
+    formula: str, data: Any = None, order: Any = None, subset: Any = None, time: Any = None
+) -> ArimaFit:
     """Fit a regression with ARIMA errors of `order` (p, d, q), by exact maximum likelihood.
 
-    The rows (of the `subset`, if any) are equally spaced periods, and one with a missing value is
-    a gap in time. Differencing removes any constant, so with d > 0 there is no intercept.
+    The rows (of the `subset`, if any) are consecutive periods, or are placed by `time`: see
+    timeline.py. A row with a missing value is a gap. Differencing removes any constant, so with
+    d > 0 there is no intercept.
 
     >>> fit = arima("y ~ 1", {"y": [3, 4, 6, 7, None, 5, 3, 2, 2, 4, 5, 7]}, order=(1, 0, 0))
     >>> fit.names, fit.n
     (('ar1', 'intercept'), 11)
     """
     require_formula_and_data(formula, data, "slr.arima({}, order=(p, d, q))")
-    p, d, q = order = timeline.read_order(order)
+    p, d, q = order = checks.read_order(order)
     design = build_design(formula, data, None, subset)
-    periods, observed = timeline.read_periods(design)
+    timeline = timeline_of(design, time, data)
+    periods, observed = timeline.rows, timeline.periods_of(design.rows)
+    if (np.diff(observed) < 0).any():
+        design, observed = design.in_order(observed.argsort()), np.sort(observed)
     names = regressor_names(design, d)
-    timeline.require_enough(len(observed), len(periods), order, len(names))
+    checks.require_enough(len(observed), len(periods), order, len(names))
     given, n = design.columns_and_response()[-len(names) - 1 :], len(observed) - d
 
     # THE START is ordinary least squares. Its orthogonal columns span the same space as X, and its
@@ -146,7 +149,7 @@ def arima(formula: str, data: Any = None, order: Any = None, subset: Any = None)
     originals = Originals(lambda: np.vstack([powers, given]), None, straight)
     ols = solve(originals.make(), rule=RankRule(originals=originals))
     unit = float(ols.residual_length)
-    timeline.require_estimable(names, ols.aliased[d:], d, unit)
+    checks.require_estimable(names, ols.aliased[d:], d, unit)
     standard = np.vstack([ols.basis[d:] / ols.lengths[d:, None], ols.residuals / unit])
     columns, gaps = on_timeline(standard, observed)
     to_data_units = unit * ols.recipes[d:, d:]
@@ -168,7 +171,13 @@ def arima(formula: str, data: Any = None, order: Any = None, subset: Any = None)
     shocks[observed] = unit * ((u - predicted) / sd)[observed - observed[0]]
 
     labels = [f"ar{k + 1}" for k in range(p)] + [f"ma{k + 1}" for k in range(q)]
-    call = printing.call("arima", design.formula.text, order=f"c{order}", subset=subset)
+    call = printing.call(
+        "arima",
+        design.formula.text,
+        order=f"c{order}",
+        subset=subset,
+        time="FALSE" if time is False else time,
+    )
     # At the AR boundary the likelihood levels off only as a partial autocorrelation tends to ±1.
     ar_boundary = found.flat and bool((abs(process.partials) > math.tanh(4)).any())
     # n periods can resolve distances from the unit circle of about 1/n.
@@ -178,6 +187,7 @@ def arima(formula: str, data: Any = None, order: Any = None, subset: Any = None)
         arima_printing.AR_BOUNDARY: ar_boundary,
         arima_printing.MA_BOUNDARY: ma_boundary,
         arima_printing.FLAT: found.flat,
+        arima_printing.NO_DRIFT: d == 1 and design.formula.intercept and not names,
     }
     if not found.converged:
         warn(arima_printing.NOT_CONVERGED)
@@ -195,12 +205,12 @@ def arima(formula: str, data: Any = None, order: Any = None, subset: Any = None)
         df_residual=math.inf,
         order=order,
         process=process,
-        observed=observed,
+        timeline=timeline,
+        observed=read_only(observed),
         maximum=best.log_likelihood - n * math.log(unit),  # n values, each stretched by `unit`
         converged=found.converged,
         on_boundary=ar_boundary or ma_boundary,
         notes=tuple(text for text in notes if notes[text]),
-        time_columns=unused_times(data, design),
     )
 
 

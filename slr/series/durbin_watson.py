@@ -4,6 +4,9 @@ Write it as e′Ae/e′e, where A is the matrix that takes differences and squar
 multiplies each cosine wave cos(πk(t + ½)/n) by a number, its *eigenvalue* 2 − 2cos(πk/n): near 0
 for slow waves, and near 4 for fast ones. So D is the average eigenvalue of the waves that make up
 e. `directions` are the model's orthogonal directions u, in none of which e can point.
+
+`joined` says which rows are followed by their neighbour. Gaps cut the series into runs, and each
+run has waves of its own.
 """
 
 import math
@@ -19,25 +22,29 @@ def eigenvalues(n: int) -> Any:
     return 2 - 2 * np.cos(np.pi * np.arange(n) / n)
 
 
-def approximate_tails(d: float, directions: Array) -> tuple[float, float]:
+def approximate_tails(d: float, directions: Array, joined: Array) -> tuple[float, float]:
     """P(D < d) and P(D > d), from the normal distribution with D's own mean and variance."""
-    (rank, n), steps = directions.shape, np.diff(directions)
+    (rank, n), steps = directions.shape, np.diff(directions) * joined
     df, within = n - rank, steps @ steps.T  # u′Au for each pair of the model's directions
     products = np.diff(steps, prepend=0, append=0)  # −Au
     # The sums of the eigenvalues, and of their squares, over the residuals' directions:
     # those over all directions, less what the model's take. Durbin and Watson (1950) give the
     # mean and the variance in terms of these.
-    first = eigenvalues(n).sum() - within.trace()
-    second = (eigenvalues(n) ** 2).sum() - 2 * (products**2).sum() + (within**2).sum()
+    # Over all directions they are the trace of A, which has each row's count of neighbours on its
+    # diagonal, and the sum of its squared entries, of which each pair of neighbours has two −1s.
+    neighbours = np.convolve(joined, [1.0, 1.0])
+    first = neighbours.sum() - within.trace()
+    second = neighbours @ (neighbours + 1) - 2 * (products**2).sum() + (within**2).sum()
     mean = first / df
     z = (d - mean) / math.sqrt(2 * (second - first * mean) / (df * (df + 2)))
     return float(scipy.special.ndtr(z)), float(scipy.special.ndtr(-z))
 
 
-def exact_tails(d: float, directions: Array) -> tuple[float, float]:
+def exact_tails(d: float, directions: Array, joined: Array) -> tuple[float, float]:
     """P(D < d) and P(D > d) exactly. D < d says that Q = e′(A − d)e is negative."""
-    waves = scipy.fft.dct(directions, norm="ortho")
-    excess = eigenvalues(directions.shape[1]) - d
+    runs = np.split(directions, np.flatnonzero(~joined) + 1, axis=1)
+    waves = np.hstack([scipy.fft.dct(run, norm="ortho") for run in runs])
+    excess = np.concatenate([eigenvalues(run.shape[1]) for run in runs]) - d
     if (below := chance_positive(-excess, waves)) < 0.5:
         return below, 1 - below
     above = chance_positive(excess, waves)

@@ -1,106 +1,205 @@
-"""What `arima` accepts, and how the rows of the data become the periods of a series."""
+"""When each row is: the one answer for `arima`, forecasts, tests of autocorrelation and plots.
 
-import numbers
-from collections.abc import Sequence
-from typing import Any
+All of them rest on which rows are neighbours in time. Shuffle the rows and the errors seem to have
+no memory; close up an absent year and a forecast seems surer than it is. Hence the rule:
+
+    rows are consecutive periods, unless the data hold a time that says otherwise.
+
+slr then refuses, since only the user knows which is meant. `time="year"` places each row, so that
+absent periods are gaps. `time=False` takes the rows as they stand.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base import limits
-from ..base.arguments import require, require_count
+from ..base.arguments import require
 from ..base.arithmetic import Array, read_only
-from ..base.errors import InputError, listing
-from ..base.labels import is_index
-from ..data.times import is_moment
+from ..base.errors import InputError
+from ..base.labels import ABSENT, RowLabels, is_index, pairing
+from ..data.columns import column_names, find_column
+from ..data.factors import label
+from ..data.time_columns import (
+    TIME_NAME,
+    first_value,
+    is_date,
+    read_time,
+    time_columns,
+    with_joined_dates,
+)
+from ..data.times import for_reading, is_moment
 from ..formula.design import Design
-from ..formula.predictors import source_columns
+from ..formula.new_rows import keys_for
+from .calendars import Calendar, calendar_through, spaced
 
-MOST_TERMS = 30  # AR terms, and MA terms
-MOST_DIFFERENCES = 4
-MOST_AHEAD = 1_000_000  # periods to forecast
-
-
-def read_order(order: Any) -> tuple[int, int, int]:
-    """(p, d, q) as three whole numbers within the limits."""
-    parts = order.tolist() if isinstance(order, np.ndarray) else order
-    require(
-        isinstance(parts, tuple | list) and len(parts) == 3,
-        f"The order must be three numbers (p, d, q), such as (1, 0, 0), not {order!r}.",
-    )
-    p, d, q = (int(k) if isinstance(k, float) and k.is_integer() else k for k in parts)
-    require_count(p, "The order's p (AR terms)", 0, MOST_TERMS)
-    require_count(d, "The order's d (differences)", 0, MOST_DIFFERENCES)
-    require_count(q, "The order's q (MA terms)", 0, MOST_TERMS)
-    return int(p), int(d), int(q)
+MOST_PERIODS = 100_000_000
+CONSECUTIVE = "time=False (--no-time) takes the rows as consecutive periods"
 
 
-def read_periods(design: Design) -> tuple[Array, Array]:
-    """The row of the data for each period, and the periods in which every value was observed."""
-    periods, unknown = design.chosen, design.undecided
-    if isinstance(periods, range):
-        periods = np.arange(len(periods))
-    elif len(np.unique(periods)) < len(periods):
-        raise InputError("The subset repeats a row, but a time series has each period once.")
+class Timeline(NamedTuple):
+    """The periods 0, 1, 2, … of a series."""
+
+    rows: Array  # the row of the data for each, or ABSENT
+    calendars: dict[str, Calendar]  # for each time that steps with them, the one in use first
+    as_they_stand: bool = False  # whether the user said time=False
+
+    def periods_of(self, rows: Array | range) -> Array:
+        """The period of each of these rows of the data."""
+        periods = np.empty(self.rows.max() + 2, np.intp)  # ABSENT, as −1, has the last place
+        periods[self.rows] = np.arange(len(self.rows))
+        return periods[as_array(rows)]
+
+
+def as_array(rows: Array | range) -> Array:
+    return np.arange(len(rows)) if isinstance(rows, range) else rows
+
+
+def timeline_of(design: Design, time: Any, data: Any = None) -> Timeline:
+    """The periods of a model's chosen rows. `time` may name any column of `data`, if given."""
+    rows, unknown = as_array(design.chosen), design.undecided
     if len(unknown):  # within the series, a row whose condition is missing is a gap
-        periods = np.union1d(periods, unknown[(periods[0] < unknown) & (unknown < periods[-1])])
-    require_time_order(design, periods)
-    used = np.zeros(design.n_data, bool)
-    used[slice(None) if isinstance(design.rows, range) else design.rows] = True
-    return read_only(periods), read_only(np.flatnonzero(used[periods]))
+        rows = np.union1d(rows, unknown[(rows[0] < unknown) & (unknown < rows[-1])])
+    if time is None or time is False:
+        return consecutive(rows, {} if time is False else held_times(design), time is False)
+    columns = design.data | with_joined_dates(design.times)
+    if data is not None and isinstance(time, str):
+        columns |= {key: data[key] for key in keys_for([time], column_names(data))}
+    name, times = given_time(time, columns, design.labels, design.n_data)
+    is_idle = ~np.isfinite(times[rows]) & ~np.isin(rows, as_array(design.rows))
+    return placed(rows[~is_idle], name, times, design.labels)
 
 
-def require_time_order(design: Design, periods: Array) -> None:
-    """A frame that was sorted by something else, or newest first, is no longer a series."""
-    if is_index(design.labels) and design.labels.dtype.name.startswith(("datetime", "period")):
-        require(
-            design.labels[periods].is_monotonic_increasing,
-            "The dates of the index are not in order, as a series must be. Use .sort_index().",
-        )
-    for name in source_columns(design):
-        if is_moment(column := design.data[name]):
-            counts = np.asarray(column[periods])
-            require(
-                (np.diff(counts[counts == counts]) >= 0).all(),
-                f"The rows are not in the order of {name}, as a series must be. Sort them by it.",
-            )
+def timeline_beside(n: int, index: Any, time: Any) -> Timeline:
+    """The periods of a bare series of n values, which may have a pandas index."""
+    rows, columns = np.arange(n), time_columns({}, index)
+    if time is None or time is False:
+        return consecutive(rows, {} if time is False else columns)
+    return placed(rows, *given_time(time, columns, index, n), index)
 
 
-def require_enough(observed: int, periods: int, order: tuple[int, int, int], columns: int) -> None:
-    """Refuse a series too short to estimate σ, or too large to hold."""
-    p, d, q = order
-    needed = p + d + q + columns + 1
+def held_times(design: Design) -> dict[str, Any]:
+    """The columns that may be times, less the response: in `time ~ distance` it is a result."""
+    response = list(design.formula.variables[design.formula.response].names())
+    results = keys_for(response, list(design.times))
+    columns = {name: design.times[name] for name in design.times if name not in results}
+    return with_joined_dates(columns)
+
+
+def given_time(time: Any, columns: dict[str, Any], labels: Any, n: int) -> tuple[str, Array]:
+    """The name and the values of a `time` that is given as either."""
+    require(time is not True, "time takes a column's name, its values, or False.")
+    if isinstance(time, str):
+        try:
+            name = find_column(time, list(columns))
+        except InputError as problem:
+            raise InputError(f"{problem} Or pass the values: time=data[{time!r}].") from None
+        times = read_time(columns[name], name)
+    else:
+        name = str(getattr(time, "name", None) or ("index" if is_index(time) else "time"))
+        times = read_time(time, name)
+        times = None if times is None else times[pairing(time, labels, "time")]
+    if times is None:
+        raise InputError(f"The time must hold numbers or dates, but {name} holds categories.")
+    require(len(times) == n, f"time has {len(times)} values, but the data have {n} rows.")
+    return name, times
+
+
+def times_at(rows: Array, columns: dict[str, Any], strict: bool = True) -> dict[str, Array]:
+    """Those of the columns that are times, at these rows. Dates come first.
+
+    If `strict`, dates that cannot be read, as where day and month could be swapped, are refused.
+    """
+    found = {}
+    for name, values in columns.items():
+        try:
+            times = read_time(values, name)
+        except InputError as problem:
+            if not (strict and is_date(first_value(values))):
+                continue
+            raise InputError(
+                f"{name} may say when each row is, but it cannot be read. {problem} "
+                f"Otherwise, {CONSECUTIVE}."
+            ) from None
+        is_spare = name.partition("+")[0] in found  # the years alone tell the rows apart
+        if times is None or is_spare or len(times) <= rows.max():
+            continue
+        if is_time(name, times[rows]):
+            found[name] = times[rows]
+    return dict(sorted(found.items(), key=lambda item: not is_moment(item[1])))
+
+
+def is_time(name: str, values: Array) -> bool:
+    """Dates are. Numbers must tell rows apart, as months of the year or cars' years do not."""
+    known = values[np.isfinite(values)]
+    if len(known) < 2 or (is_moment(values) and "+" not in name):
+        return len(known) > 1
+    distinct = np.unique(known) if (np.diff(known) <= 0).any() else known
+    if len(distinct) <= 0.75 * len(known):
+        return False
+    if all(TIME_NAME.fullmatch(part) for part in name.casefold().split("+")):
+        return True
+    periods = spaced(distinct)  # under a name like reaction_time, they must also look like steps
+    return periods is not None and periods[-1] < 2 * len(distinct)
+
+
+def consecutive(rows: Array, columns: dict[str, Any], as_they_stand: bool = False) -> Timeline:
+    """A period for each row in turn, unless one of the columns is a time that says otherwise."""
     require(
-        observed >= needed,
-        f"Too few rows: the order {order} with {columns} regression coefficient"
-        f"{'s' * (columns != 1)} needs {needed} complete rows, but there are {observed}.",
+        (np.diff(rows) > 0).all() or len(np.unique(rows)) == len(rows),
+        "The subset repeats a row, but a time series has each period once.",
     )
-    width = (max(p + d, q) + 1) * (12 if observed < periods else 2) + 4 * (columns + 1)
-    limits.require_within(periods * width, limits.CELLS, "cells for a series of this order")
+    calendars, uneven = {}, {}
+    for name, times in times_at(rows, columns).items():
+        calendar = calendar_through(times, np.arange(len(rows)))
+        if calendar and calendar.step > 0:
+            calendars[name] = calendar
+        else:
+            uneven[name] = times[np.isfinite(times)]
+    for name, times in uneven.items():
+        # Beside the hour, the date is no rival: it repeats, but it never goes back.
+        steps = np.diff(times)
+        if not calendars or steps.min() != 0:
+            raise InputError(refusal(name, times))
+    return Timeline(read_only(rows), calendars, as_they_stand)
 
 
-def require_estimable(names: Sequence[str], aliased: Array, d: int, scatter: float) -> None:
-    """Refuse regressors that repeat one another, and a response that leaves no errors."""
-    if aliased.any():
-        which = listing(name for name, repeats in zip(names, aliased) if repeats)
+def refusal(name: str, times: Array) -> str:
+    """Where a time fails to rise evenly, and the two cures."""
+    steps = np.diff(times)
+    i = int(steps.argmin() if steps.min() <= 0 else abs(steps - np.median(steps)).argmax())
+    before, after = shown(times[i : i + 2])
+    trading = ", as is usual for trading days" if is_moment(times) else ""
+    return (
+        f"{name} says when each row is, but it does not rise evenly from row to row: {before} is "
+        f"followed by {after}. time={name!r} (--time {name}) places each row by it, so that absent "
+        f"periods are gaps. {CONSECUTIVE}{trading}."
+    )
+
+
+def shown(times: Array) -> list[str]:
+    return [label(time) for time in for_reading(times).tolist()]
+
+
+def placed(rows: Array, name: str, times: Array, labels: Any) -> Timeline:
+    """Each row at the period that its time gives."""
+    if len(lost := rows[~np.isfinite(times[rows])]):
+        raise InputError(f"{name} is missing in row {RowLabels(lost, labels)[0]}, which is in use.")
+    rows = rows[np.argsort(np.asarray(times[rows]), kind="stable")]
+    times = times[rows]
+    if len(repeats := np.flatnonzero(np.diff(times) == 0)):
         raise InputError(
-            f"Collinear regressors: nothing is left of {which} after "
-            f"{'differencing and ' * (d > 0)}allowing for earlier terms. Change the formula."
+            f"A series has each period once, but {name} is {shown(times[repeats[:1]])[0]} in two "
+            f"rows. Choose one series with a subset, or a finer time. Otherwise, {CONSECUTIVE}."
         )
-    require(
-        scatter > 0,
-        f"The response is constant or is fitted exactly{' after differencing' * (d > 0)}, so there "
-        "are no errors for an ARMA model to describe.",
-    )
-
-
-def future_columns(design: Design, newdata: Any) -> tuple[Array, Array | None]:
-    """X and the offset for the periods to come. With no regressors, their number is enough."""
-    if newdata is None or isinstance(newdata, numbers.Number):
-        needed = [*design.values, *design.formula.offsets]
-        require(not needed, f"A forecast needs newdata, with future values of {listing(needed)}.")
-        ahead: Any = 1 if newdata is None else newdata
-        require_count(ahead, "The number of periods to forecast", 1, MOST_AHEAD)
-        return design.code({}, int(ahead)), None
-    columns, offset = design.new_columns(newdata)
-    limits.require_within(columns.shape[1], MOST_AHEAD, "periods to forecast")
-    return columns, offset
+    periods = spaced(times)
+    if periods is None:
+        raise InputError(
+            f"The values of {name} are not whole steps apart. Give time= the number of each row's "
+            f"period. Otherwise, {CONSECUTIVE}."
+        )
+    limits.require_within(int(periods[-1]), MOST_PERIODS, f"periods from end to end of {name}")
+    in_turn = np.full(int(periods[-1]) + 1, ABSENT)
+    in_turn[periods.astype(np.intp)] = rows
+    calendar = calendar_through(times, periods)
+    return Timeline(read_only(in_turn), {name: calendar} if calendar else {})

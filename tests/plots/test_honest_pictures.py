@@ -127,15 +127,14 @@ def test_a_series_is_drawn_against_its_time(tmp_path):
     for ax in *page, plots.residuals(fit).axes[0], plots.fitted_line(fit).axes[0]:
         assert ax.get_xlabel() == "time"
         assert_close(lines(ax, "None")[0].get_xdata(), years[years > 1900])
-    assert_close(time_axis(fit).after([1, 5]), [1973, 1977])
     days = pd.date_range("2024-01-01", periods=98)
     level = slr.arima("value ~ 1", pd.DataFrame({"value": HURON["value"]}, days), (1, 0, 0))
     for time, expected in (None, date2num(days)), (years, years):
         ax = plots.check_residuals(level, time=time).axes[0]
         assert_close(lines(ax, "None")[0].get_xdata(), expected)
     untidy = {"update": [[1], [2, 3]], "day": [1, 2], "time": years, "value": HURON["value"]}
-    assert_close(time_axis(slr.arima("value ~ 1", untidy, (1, 0, 0))).times, years)
-    assert time_axis(slr.arima("y ~ z", {"y": e, "z": np.sort(z)}, (0, 0, 0))).name == "Row"
+    assert_close(time_axis(slr.arima("value ~ 1", untidy, (1, 0, 0)))[1], years)
+    assert time_axis(slr.arima("y ~ z", {"y": e, "z": np.sort(z)}, (0, 0, 0)))[0] == "Row"
 
 
 def test_points_and_line_share_a_calendar_of_hours():
