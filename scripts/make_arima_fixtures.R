@@ -110,3 +110,30 @@ x <- c(-0.3, -0.9, 2.2, 2, 0.7, 0.6, 0.7, -1.6, 0.5, -0.2, 1.4, -0.1, 0.1, -0.9,
 fits <- lapply(c("CSS-ML", "ML"), function(m) suppressWarnings(arima(y, c(2, 0, 2), xreg = x, method = m)))
 save_cases(list(list(order = c(2, 0, 2), data = list(y = y, x = x),
                      log_likelihood = max(sapply(fits, `[[`, "loglik")))), "arima-bump.json")
+
+# Series with gaps. The first has a lower maximum with real MA roots, and R finds the complex pair.
+best_fit <- function(data, order) {
+  fit_with <- function(m) suppressWarnings(arima(data$y, order, xreg = data$x, method = m, kappa = 1e9))
+  fits <- lapply(c("CSS-ML", "ML"), fit_with)
+  fit <- fits[[which.max(sapply(fits, `[[`, "loglik"))]]
+  list(order = order, data = data, coefficients = unname(fit$coef), log_likelihood = fit$loglik)
+}
+
+gap_case <- function(pattern, order) {
+  n <- 60
+  model <- list(ar = from_partials(runif(order[1], -0.8, 0.8)),
+                ma = -from_partials(runif(order[3], -0.95, 0.95)))
+  u <- c(arima.sim(model, n))
+  x <- round(rnorm(n), 1)
+  y <- round((if (order[2]) cumsum(u) else u) + 2 * x, 2)
+  gaps <- switch(pattern, few = sample(n, 6), many = sample(n, 24), block = 21:35,
+                 weekends = which(seq_len(n) %% 7 < 2))
+  best_fit(list(y = replace(y, gaps, NA), x = x), order)
+}
+
+set.seed(1980)
+orders <- list(c(0, 0, 2), c(0, 1, 2), c(0, 0, 3), c(1, 0, 2), c(1, 1, 1), c(2, 0, 1))
+save_cases(c(
+  list(best_fit(fromJSON(file.path("fixtures", "ma2-with-gaps.json")), c(0, 0, 2))),
+  Map(gap_case, rep(c("few", "many", "block", "weekends"), each = 6), orders, USE.NAMES = FALSE)
+), "arima-gaps.json")

@@ -33,7 +33,7 @@ class Search:
 
     def __init__(self, columns: Array, gaps: Array, order: tuple[int, int, int]) -> None:
         self.columns, self.gaps, (self.p, self.d, self.q) = columns, gaps, order
-        self.maxima = np.zeros((0, self.p + self.q))
+        self.starts = self.maxima = np.zeros((0, self.p + self.q))
         self.best_point, self.best_value = np.zeros(self.p + self.q), -math.inf
 
     def minimize(self, start: Array, reach: float, tolerance: float) -> tuple[float, Array, bool]:
@@ -141,6 +141,9 @@ class Search:
         """Search from the best start of a group, unless it can be trusted to lead nowhere."""
         values = [self.evaluate(start).log_likelihood for start in group]
         value, start = max(values), group[values.index(max(values))]
+        if (abs(self.starts - start) < 1e-12).all(axis=1).any():  # two groups can hold one start
+            return
+        self.starts = np.vstack([self.starts, start])
         n, shortfall = self.columns.shape[1] - self.d, self.best_value - value
         if not trusted:
             if n - len(self.gaps) < LONG or shortfall < HOPELESS * n:
@@ -171,7 +174,8 @@ class Search:
             try_starts([[start] for start in others], 30)
             try_starts(starting_values.boundary_starts(self.best_point, p, n), 50)
             if not trusted:
-                try_starts(starting_values.frequency_grid(self.best_point, p, n), 15)
+                pairs = starting_values.paired_starts(self.best_point, p, n)
+                try_starts(starting_values.frequency_grid(self.best_point, p, n) + pairs, 15)
 
 
 class Maximum(NamedTuple):

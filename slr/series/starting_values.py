@@ -26,6 +26,7 @@ Roots: TypeAlias = list[complex]
 BANDS = 128  # of frequency, over which the data's spectrum is averaged
 SCATTERED = 12  # starts spread over all the coefficients
 ANGLES = 12  # frequencies at which further starts have a bump, and a dip
+PAIR_ANGLES = 24  # frequencies at which two real MA roots are tried as a complex pair
 ITERATIONS = 25
 ALIKE = 0.1  # spectra closer than this, in log-likelihood, belong to the same maximum
 MOST_ESTIMATES = 10
@@ -169,6 +170,24 @@ def frequency_grid(point: Array, p: int, n: int) -> list[list[Array]]:
         [as_point(ar + pair(ar_width, a), ma + pair(ma_width, a), n) for a in angles]
         for (ar_width, ma_width), angles in itertools.product([(5, 0), (0.5, 3)], halves)
     ]
+
+
+def paired_starts(point: Array, p: int, n: int) -> list[list[Array]]:
+    """For each two neighbouring real MA roots, starts that have a complex pair in their place.
+
+    Real roots can empty the spectrum only at the frequencies 0 and π. To put the dip anywhere else
+    they must first meet, and the likelihood may sag on the way. Whittle's approximation is no guide
+    to a deep dip in a short series, or one with gaps: power leaks in from other frequencies.
+    """
+    ar, ma = roots_at(point, p)
+    real: Roots = sorted((root for root in ma if root.imag == 0), key=lambda root: root.real)
+    paired = [root for root in ma if root.imag != 0]
+    circle = [cmath.rect(1, math.pi * (k + 0.5) / PAIR_ANGLES) for k in range(PAIR_ANGLES)]
+    groups = []
+    for i in range(len(real) - 1):
+        others = paired + real[:i] + real[i + 2 :]
+        groups.append([as_point(ar, [*others, z, z.conjugate()], n) for z in circle])
+    return groups
 
 
 def boundary_starts(point: Array, p: int, n: int) -> list[list[Array]]:

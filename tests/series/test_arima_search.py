@@ -1,4 +1,4 @@
-"""What the search may skip, and what it shows while it works."""
+"""What the search must find, what it may skip, and what it shows while it works."""
 
 import math
 import re
@@ -6,18 +6,54 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import assert_close
+from helpers import assert_close, fixture
 from scipy.signal import lfilter
 
 import slr
 from slr.base import progress
-from slr.series import search
+from slr.series import search, starting_values
 
 
 def series(n, share_missing, ar=0.7):
     rng = np.random.default_rng(n)
     y = lfilter([1, 0.4], [1, -ar], rng.normal(size=n))
     return {"y": np.where(rng.random(n) < share_missing, np.nan, y)}
+
+
+@pytest.mark.parametrize("case", fixture("arima-gaps.json"))
+def test_never_below_r_on_series_with_gaps(case):
+    fit = slr.arima("y ~ x", case["data"], case["order"])
+    assert fit.converged and fit.log_likelihood > case["log_likelihood"] - 1e-3
+
+
+def test_a_lower_maximum_on_the_boundary_does_not_hide_a_complex_pair():
+    case = fixture("arima-gaps.json")[0]
+    fit = slr.arima("y ~ x", fixture("ma2-with-gaps.json"), (0, 0, 2))
+    assert_close(fit.coefficients, case["coefficients"], rtol=1e-3)
+    assert not fit.on_boundary and not fit.notes
+
+
+def test_pairing_two_real_roots_keeps_the_others():
+    kept = [0.5j, -0.5j]
+    point = np.array([0.3, *np.poly([-0.6, 0.2, 0.9, *kept])[1:]])
+    groups = starting_values.paired_starts(point, 1, 10**9)
+    for group, left in zip(groups, [0.9, -0.6], strict=True):
+        for start in group:
+            pair, remainder = np.polydiv([1, *start[1:]], np.poly([left, *kept]))
+            assert_close([start[0], pair[2]], [0.3, 1], rtol=1e-8)
+            assert abs(pair[1]) < 2 and abs(remainder).max() < 1e-8
+
+
+def test_no_start_is_searched_twice(monkeypatch):
+    starts, local_search = [], search.Search.local_search
+
+    def record(self, point):
+        starts.append(tuple(point.round(10)))
+        local_search(self, point)
+
+    monkeypatch.setattr(search.Search, "local_search", record)
+    slr.arima("y ~ 1", series(80, 0), (0, 0, 1))
+    assert len(starts) == len(set(starts)) > 2
 
 
 @pytest.mark.parametrize("ar", [0.7, -0.3, -0.95])
