@@ -231,14 +231,6 @@ def titled_table(title: str, rows: Sequence[str], columns: Mapping[str, Any]) ->
     return f"{title}\n\n{lay_out_table(rows, cells)}"
 
 
-def box_cox_text(best: float, level: float, interval: tuple[float, float]) -> str:
-    low, high = interval
-    return (
-        f"Box-Cox: the best of the powers tried is {best:g} (0 is the log).\n"
-        f"Those from {low:g} to {high:g} lie in its {100 * level:g}% interval."
-    )
-
-
 def prediction_text(
     fit: Vector | Table, se_fit: Vector, df: float, scale: float, whole: bool
 ) -> str:
