@@ -1,6 +1,7 @@
 """The command line: `slr fit` is here, and the other commands are with their code."""
 
 import argparse
+import csv
 import gc
 import importlib
 import io
@@ -16,7 +17,7 @@ import slr
 from .base.arguments import require, require_level
 from .data.cells import read_typed
 from .data.columns import find_column
-from .data.csv_files import read_table
+from .data.csv_files import Options, as_texts, read_table
 from .display.r_format import printable
 from .words.extrapolation import cautions
 
@@ -46,6 +47,10 @@ def fit_parser() -> argparse.ArgumentParser:
     add("--weights", metavar="W", help='a column, or an expression such as "1/sd^2"')
     add("--subset", metavar="COND", help='such as "Year > 1958"')
     add("--order", metavar="P,D,Q", help="give the errors an ARIMA model")
+    time = parser.add_mutually_exclusive_group().add_argument
+    time("--time", metavar="COLUMN", help="with --order: the column that says when each row is")
+    consecutive = "with --order: the rows are consecutive periods"
+    time("--no-time", dest="time", action="store_const", const=False, help=consecutive)
     add("--tol", metavar="T", type=float, help="drop dependent columns by R's rule: 1e-7 is R's")
     add("--level", metavar="L", type=float, default=0.95, help="of all intervals (0.95)")
     at = "predict here; give each predictor, and repeat one for more rows"
@@ -55,7 +60,10 @@ def fit_parser() -> argparse.ArgumentParser:
     add("--json", action="store_true", help="print the report")
     add("--exact", action="store_true", help="print the oracle's report, from 60 digits")
     add("--na", metavar="MARK", action="append", default=[], help="for missing, as in --na=-999")
+    add("--keep", metavar="X", action="append", help="a number that only looks like such a mark")
     add("--skip", metavar="N", type=int, default=0, help="lines to pass over at the top")
+    add("--names", metavar="a,b,c", help="of the columns, if the first line after --skip is data")
+    add("--nrows", metavar="N", type=int, help="rows of data to read")
     add("--encoding", metavar="E", default="utf-8")
     add("--sep", help="the separator, if it is not found")
     add("--decimal", choices=".,", help="the decimal mark, if it is ambiguous")
@@ -99,7 +107,22 @@ def fit_model(options: argparse.Namespace, data: dict[str, Any]) -> Any:
     require(options.tol is None, "--order cannot be combined with --tol.")
     assert order
     p, d, q = map(int, order.groups())
-    return slr.arima(options.formula, data, order=(p, d, q), subset=options.subset)
+    time = {} if options.time is None else {"time": options.time}
+    return slr.arima(options.formula, data, order=(p, d, q), subset=options.subset, **time)
+
+
+def file_options(options: argparse.Namespace) -> Options:
+    return Options(
+        encoding=options.encoding,
+        sep="\t" if options.sep in ("\\t", "tab") else options.sep,
+        decimal=options.decimal,
+        na=as_texts(options.na),
+        skip=options.skip,
+        names=None if options.names is None else next(csv.reader([options.names]), []),
+        nrows=options.nrows,
+        keep=as_texts(options.keep),
+        exact=options.exact,
+    )
 
 
 def sections(fit: Any, newdata: Any, level: float) -> list[str]:
@@ -137,9 +160,8 @@ def fit_command(argv: list[str]) -> int:
     require(not options.exact or options.tol is None, "--exact has no tolerance: drop --tol.")
     as_json = options.json or options.exact
     require(not (as_json and options.explain), "--explain prints text: drop --json and --exact.")
-    sep = "\t" if options.sep in ("\\t", "tab") else options.sep
-    layout = options.encoding, sep, options.decimal, options.na, options.skip
-    data = read_table(options.file, *layout, exact=options.exact)
+    require(options.time is None or options.order, "--time and --no-time need --order.")
+    data = read_table(options.file, file_options(options))
     newdata = new_rows(options.at, data, options.exact) if options.at else None
     fit: Any = None if options.exact and not options.plot else fit_model(options, data)
     if options.exact:

@@ -7,6 +7,7 @@ import sys
 import pytest
 from helpers import FIXTURES, assert_close, fixture
 
+import slr
 from slr.cli import main
 
 CARS, IRIS, LAKE = (
@@ -82,6 +83,10 @@ def test_explain_plot_and_order(capsys, tmp_path):
         ([CARS, "dist ~ speed", "--at", "speed=fast"], "'fast'"),
         ([CARS, "dist ~ speed", "--at", "dist=3"], "no column 'speed'"),
         ([CARS, "dist ~ speed", "--level", "95"], "0.95"),
+        ([CARS, "dist ~ speed", "--no-time"], "need --order"),
+        ([CARS, "dist ~ speed", "--time", "speed"], "need --order"),
+        ([CARS, "dist ~ speed", "--nrows", "0"], "nrows"),
+        ([CARS, "dist ~ speed", "--names="], "names"),
         ([CARS, "dist ~ speed", "--order", "1"], "P,D,Q"),
         ([CARS, "dist ~ speed", "--order", "1,0,0", "--exact"], "linear models"),
         ([CARS, "dist ~ speed", "--order", "1,0,0", "--weights", "dist"], "--weights"),
@@ -117,6 +122,22 @@ def test_na_skip_and_tol(capsys, tmp_path):
     far = "y ~ I(x + 1e9)", *options
     assert_close(coefficients(capsys, tmp_path, text, *far)[1], 0.6)
     assert_close(coefficients(capsys, tmp_path, text, *far, "--tol", "1e-7"), [4, None])
+
+
+def test_time_options_reach_arima(monkeypatch):
+    given = []
+
+    def arima(formula, data, order, subset, **options):
+        given.append(options)
+        raise slr.InputError("That is far enough.")
+
+    monkeypatch.setattr(slr, "arima", arima)
+    words = ["fit", LAKE, "value ~ 1", "--order", "1,0,0"]
+    for extra in [], ["--time", "time"], ["--no-time"]:
+        main([*words, *extra])
+    assert given == [{}, {"time": "time"}, {"time": False}]
+    with pytest.raises(SystemExit):
+        main([*words, "--time", "time", "--no-time"])
 
 
 def test_exact_keeps_every_digit_of_the_file(capsys, tmp_path):

@@ -1,7 +1,8 @@
 """From what people hold to columns of numbers, times or categories.
 
 columns.py reads lists, arrays and frames, with factors.py and times.py for those two kinds.
-csv_files.py reads a file: csv_layout.py finds its table, csv_columns.py holds each column's text,
-cells.py reads it, with csv_dates.py for dates, and csv_summaries.py finds rows of totals.
+csv_files.py reads a file: csv_lines.py splits it, csv_layout.py finds its table, csv_columns.py
+holds each column's text, cells.py reads it, with csv_dates.py for dates, and csv_doubts.py finds
+what may not be data.
 frames.py holds what it returns.
 """

@@ -36,7 +36,9 @@ PLAIN = {mark: str.maketrans(mark + "−", ".-", GROUP[mark] + "' \xa0\u202f") f
 EITHER_WAY = re.compile(r"[-−+]?[1-9][0-9]{0,2}[.,][0-9]{3}")  # 1,234 or 1.234
 # A number with a sign, unit or remark attached, such as $3, 12 kg, <0.1 or 45%.
 DECORATED = r"[-−+(<>~≤≥]?\s*[$€£¥]?\s*[-−+]?[.,]?\d[\d.,']*+(\s*[%$€£¥*)]|\s+\D{1,8})?"
-AMOUNT = re.compile(f"{NUMBER.pattern}|{DECORATED}", re.I)
+FLAGGED = re.compile(r"[-−+]?(\d*[.,]\d+ ?[^\d\s.,%$€£¥]{1,2}|\d+ ?[*#†]+)")  # 12.5E or 40*
+TOUCHING = re.compile(r"-?\d*\.\d+(-\d*\.?\d+|\.\d+)+|-?\d+(-\d*\.\d+|-9{2,})+")  # 12.5-99.9
+AMOUNT = re.compile(f"{NUMBER.pattern}|{DECORATED}|{FLAGGED.pattern}", re.I)
 
 TICK = timedelta(microseconds=1)
 
@@ -44,6 +46,14 @@ NOT_A_NUMBER = (
     "which is not a number like the others. Correct or remove it, name it with --na (na= in "
     "Python) if it marks a missing value, or write factor() around a column of categories."
 )
+CAUSES = {
+    FLAGGED: "a number with a flag or a unit attached. Remove those, or give them a column.",
+    TOUCHING: "which may be two columns that touch. Put a separator between them.",
+    re.compile("(?i)none"): (
+        "which could be a level or a missing value. Write factor() around the column, or name "
+        "the word with --na (na= in Python)."
+    ),
+}
 WHICH_MARK = "where {!r} could mark decimals or thousands. Give --decimal (decimal= in Python)."
 NOT_A_DATE = "which is not a date like the others. Write dates as 2024-01-31."
 WHICH_ORDER = "where the day and the month could be either way round. Write dates as 2024-01-31."
@@ -56,11 +66,25 @@ def clean(cell: str) -> str:
     return "" if text.casefold() in MISSING and text not in ("Na", "Nan") else text
 
 
+def kind(cell: str) -> str:
+    """What a cell looks like: "number", "date", "word", or "" if it is a gap."""
+    if NO_NUMBER.fullmatch(text := clean(cell)):
+        return ""
+    return "date" if DATE.fullmatch(text) else "number" if AMOUNT.fullmatch(text) else "word"
+
+
 def evident_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark, if most of the cells that can be read in only one way agree on it."""
     fits = ([mark for mark in SPELLINGS if SPELLINGS[mark].fullmatch(c.strip())] for c in cells)
     votes = Counter(marks[0] for marks in fits if len(marks) == 1)
     return votes.most_common(1)[0][0] if votes else None
+
+
+def unreadable(cells: Cells, problem: str) -> Array:
+    texts = {first: clean(cell) or None for first, cell in cells.spellings.items()}
+    column = cells.with_meanings(texts, object).view(Unreadable)
+    column.problem = problem
+    return column
 
 
 @dataclass(frozen=True)
@@ -74,11 +98,8 @@ class ColumnReader:
     exact: bool = False
 
     def unreadable(self, name: str, cells: Cells, row: int, problem: str) -> Array:
-        texts = {first: clean(cell) or None for first, cell in cells.spellings.items()}
-        column = cells.with_meanings(texts, object).view(Unreadable)
-        column.problem = f"Column {name!r} has {cells[row].strip()!r} in {self.place(row)}, "
-        column.problem += problem
-        return column
+        cell = cells[row].strip()
+        return unreadable(cells, f"Column {name!r} has {cell!r} in {self.place(row)}, {problem}")
 
     def read(self, name: str, cells: Cells) -> Array:
         """A column. Each dict here holds a spelling once, under the first row that has it."""
@@ -107,7 +128,9 @@ class ColumnReader:
         are_few = len(filled) <= min(8, len(cells) / 2)
         are_labels = are_few and not any(sign in cells.joined for sign in "%$€£¥")
         if not known or mostly(NUMBER if are_labels else AMOUNT, cells, filled):
-            return self.numbers(name, cells, filled)
+            # Beside a few doses that repeat, None may well be the dose of the control group.
+            nones = {row: text for row, text in known.items() if text.casefold() == "none"}
+            return self.numbers(name, cells, filled | nones if are_few and filled else filled)
         if dittos := DITTOS.intersection(cells.spellings.values()).difference(self.na):
             row = next(row for row, cell in cells.spellings.items() if cell == min(dittos))
             return self.unreadable(name, cells, row, "a ditto mark. Write the value out.")
@@ -117,7 +140,8 @@ class ColumnReader:
         mark = self.mark if self.told else evident_mark(filled.values()) or self.mark
         values = {row: parse_number(text, mark) for row, text in filled.items()}
         if odd := [row for row, value in values.items() if value is None]:
-            return self.unreadable(name, cells, odd[0], NOT_A_NUMBER)
+            causes = (cause for form, cause in CAUSES.items() if form.fullmatch(filled[odd[0]]))
+            return self.unreadable(name, cells, odd[0], next(causes, NOT_A_NUMBER))
         # One cell such as 1,234,567 or 1,234.5 would show that the column groups its thousands.
         grouped = [row for row, text in filled.items() if GROUP[mark] in text]
         if grouped and not self.told and all(EITHER_WAY.fullmatch(filled[r]) for r in grouped):

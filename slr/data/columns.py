@@ -48,6 +48,27 @@ class Unreadable(np.ndarray[Any, Any]):
         self.problem = getattr(source, "problem", "")
 
 
+class Suspected(np.ndarray[Any, Any]):
+    """A file's numbers, which no model may use while they hold a likely code for missing."""
+
+    code, problem = np.nan, ""
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.code, self.problem = getattr(source, "code", np.nan), getattr(source, "problem", "")
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return np.asarray(array)[()]  # arithmetic gives plain numbers
+
+    def __reduce__(self) -> Any:
+        return suspected, (np.asarray(self), self.code, self.problem)
+
+
+def suspected(values: Array, code: float, problem: str) -> Array:
+    column = values.view(Suspected)
+    column.code, column.problem = code, problem
+    return column
+
+
 def column_names(data: Any) -> list[Any]:
     """The keys of a mapping, the fields of a structured array, or the columns of a frame."""
     if isinstance(data, Mapping):
@@ -234,6 +255,8 @@ def read_column(values: Any, name: str, exact: bool = False, categories: bool = 
     if isinstance(values, Times):
         return values.copy()
     if isinstance(values, Unreadable) and not categories:
+        raise InputError(values.problem)
+    if isinstance(values, Suspected) and (values.astype(float) == values.code).any():
         raise InputError(values.problem)
     try:
         levels = getattr(getattr(values, "dtype", None), "categories", None)

@@ -1,181 +1,219 @@
-"""`read_csv`: from a file to columns. csv_layout.py finds the table, and cells.py reads it."""
+"""`read_csv`: from a file to columns, or to a refusal that gives the options which read it."""
 
-import csv
-import itertools
-import os
+import dataclasses
 import re
+import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from ..base import limits
 from ..base.arguments import require, require_choice
+from ..base.arithmetic import Array
 from ..base.errors import InputError
 from ..display.tables import distinct
-from .cells import ColumnReader, evident_mark
+from .cells import TOUCHING, ColumnReader, evident_mark, parse_number, unreadable
+from .columns import suspected
 from .csv_columns import Cells
-from .csv_layout import SKIP, csv_reader, find_separator, find_table, records
-from .csv_summaries import find_summary, holds_numbers
+from .csv_doubts import Doubt, first_doubt, holds_numbers, missing_code
+from .csv_layout import Table, find_table, give
+from .csv_lines import Row, is_blank, read_body, read_lines
 from .frames import Frame
 
-BLOCK_ROWS = 1000
-Block = tuple[list[list[str]], Sequence[int]]  # some rows by column, and the line of each
+
+@dataclass(frozen=True)
+class Options:
+    """Those of `read_csv`, and `exact`, which keeps every digit of a number as a Decimal."""
+
+    encoding: str = "utf-8"
+    sep: str | None = None
+    decimal: str | None = None
+    na: Sequence[str] = ()
+    skip: int = 0
+    names: list[str] | None = None
+    nrows: int | None = None
+    keep: Sequence[str] = ()
+    exact: bool = False
+
+    def __post_init__(self) -> None:
+        sep, skip, nrows = self.sep, self.skip, self.nrows
+        require_choice(self.decimal, "decimal", (None, ".", ","))
+        is_character = isinstance(sep, str) and len(sep) == 1 and sep not in '"\r\n'
+        require(sep is None or is_character, f"sep must be one character, not {sep!r}.")
+        require(isinstance(skip, Integral) and skip >= 0, f"skip must count lines, not {skip!r}.")
+        is_count = isinstance(nrows, Integral) and 0 < nrows <= sys.maxsize
+        require(nrows is None or is_count, f"nrows must count rows, from 1 up, not {nrows!r}.")
+        require(self.names is None or any(self.names), "names must name at least one column.")
+        for value in self.keep:
+            require(
+                parse_number(value, ".") is not None,
+                f"keep takes numbers, such as -99, not {value!r}.",
+            )
 
 
-def read_lines(path: Any, encoding: str) -> list[str]:
-    try:
-        size = os.stat(os.fspath(path)).st_size
-        limits.require_within(size, limits.FILE_BYTES, "bytes in the file")
-        with open(path, encoding=encoding) as file:
-            lines = file.readlines() or [""]
-    except UnicodeError:
-        lines = ["\0"]
-    except LookupError:
-        raise InputError(f"There is no encoding {encoding!r}. Try cp1252 or utf-16.") from None
-    except (OSError, TypeError) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
-    lines[0] = lines[0].removeprefix("\ufeff")
-    if "\0" in "".join(lines):
-        raise InputError(
-            f"{path} is not {encoding} text. Save it as CSV in UTF-8, or name its encoding with "
-            "--encoding (encoding= in Python), such as cp1252 or utf-16."
-        )
-    return lines
+class Block:
+    """The rows of a table, read as columns."""
+
+    def __init__(self, table: Table, options: Options):
+        self.header = [unicodedata.normalize("NFC", cell.strip()) for cell in table.header]
+        limit = options.nrows or len(table.lines)
+        body = read_body(table.lines, table.sep, len(self.header), table.start, limit)
+        joined, self.numbers, self.misfit = body
+        self.refuse_dittos(joined, table.sep)
+        has_commas = table.sep == ";" or any("," in column[:2000] for column in joined)
+        early = (cell for column in joined for cell in column[:2000].split("\0")[:100])
+        shown = evident_mark(early) if has_commas else None
+        mark = options.decimal or shown or ("," if table.sep == ";" else ".")
+        told, na = bool(options.decimal), tuple(options.na)
+        self.reader = ColumnReader(self.place, mark, told, na, options.exact)
+        kept = [j for j, text in enumerate(joined) if self.header[j] or re.search(r"[^\s\0]", text)]
+        self.has_row_names = kept[:1] == [0] and not self.header[0]
+        self.names = distinct([self.header[j] or f"X{j + 1}" for j in kept])
+        self.headings = [self.header[j] for j in kept]
+        self.cells = [Cells(joined[j]) for j in kept]
+        self.columns = [self.read(j) for j in range(len(kept))]
+        self.doubt = first_doubt(table, self.numbers, self.cells, self.columns) if kept else None
+
+    def place(self, row: int) -> str:
+        return f"row {row + 1} (line {self.numbers[row]} of the file)"
+
+    def read(self, j: int) -> Array:
+        if j == 0 and self.has_row_names:
+            return np.array(list(map(str.strip, self.cells[0].joined.split("\0"))), object)
+        return self.reader.read(self.names[j], self.cells[j])
+
+    def refuse_dittos(self, columns: list[str], sep: str) -> None:
+        for joined in (joined for joined in columns if "\n" in joined):
+            if ditto := re.search(f"(^|\0)({re.escape(sep)}[^\0\n]*)?\n", joined):
+                line = self.numbers[joined.count("\0", 0, ditto.start() + 1)]
+                raise InputError(f"Line {line} has a lone quote. Write out what ditto marks mean.")
 
 
-def fit_to_header(row: list[str], width: int, line: int, sep: str) -> list[str]:
-    """Drop or add empty cells at the end of a row. Any other mismatch would shift the columns."""
-    if "".join(row[width:]).strip() or sep in row or (sep == " " and len(row) < width):
-        raise InputError(
-            f"Line {line} has {len(row)} cells, but the header has {width}: {row[:8]}. Put quotes "
-            f"around any cell that holds the separator, name a decimal comma with --decimal "
-            f"(decimal= in Python), or {SKIP}."
-        )
-    return (row + [""] * width)[:width]
+def sound_rows(table: Table, block: Block, options: Options) -> dict[str, Any] | None:
+    """The options that read the first run of rows about which there is no doubt.
 
-
-def find_gaps(lines: list[str], sep: str, width: int, start: int) -> set[int]:
-    """The numbers of the lines that are empty rows of a series, and do not just space it."""
-    blanks = f' \t\n\xa0"{sep}'
-    end = next((n for n in range(len(lines), start, -1) if lines[n - 1] != "\n"), start)
-    if all(map(str.strip, lines[start:end], itertools.repeat(blanks))):
-        return set()
-    filled = [n for n, line in enumerate(lines, 1) if n > start and line.strip(blanks)]
-    between = (range(above + 1, below) for above, below in itertools.pairwise(filled))
-    runs = [[n for n in run if (sep if width > 1 else "\n") in lines[n - 1]] for run in between]
-    quoted = {n for n, line in enumerate(lines, 1) if width == 1 and line.startswith('""')}
-    return quoted if all(runs) and len(runs) > 1 else quoted.union(*runs)
-
-
-def tidy_columns(lines: list[str], sep: str, width: int) -> list[list[str]] | None:
-    """The columns, if each line is one whole row that holds something.
-
-    The lines are read as one long row, with a cell of NUL in place of each line's end. A row of
-    another width, or a quote that runs on, moves those cells from their places.
+    Each narrower block is read again, because a row of units can hide a total, and so on.
     """
-    try:
-        cells = next(csv_reader(["".join(lines).replace("\n", f"{sep}\0{sep}")], sep))
-    except csv.Error:
-        return None
-    *columns, ends = (cells[j : -1 : width + 1] for j in range(width + 1))
-    is_aligned = len(cells) == len(lines) * (width + 1) + 1 and ends == ["\0"] * len(lines)
-    return columns if is_aligned and any(all(map(str.strip, c)) for c in columns) else None
+    cure: dict[str, Any] = {}
+    for _ in range(10):
+        row = block.doubt.row if block.doubt else len(block.numbers)
+        if not block.doubt and not block.misfit:
+            return cure if block.numbers else None
+        while row and is_blank(table.lines[block.numbers[row - 1] - 1], table.sep):
+            row -= 1
+        if row:
+            cure["nrows"] = row
+        else:  # the doubt is about the top row, so the block begins below it
+            line = block.numbers[0] if block.numbers else block.misfit and block.misfit.line
+            table = dataclasses.replace(table, start=line or 0)
+            cure = {"skip": line, "names": block.header}
+        block = Block(table, dataclasses.replace(options, nrows=cure.get("nrows", options.nrows)))
+    return None
 
 
-def read_blocks(lines: list[str], sep: str, width: int, start: int) -> Iterator[Block]:
-    """The rows below the header: a block at a time while they are tidy, and then one by one."""
-    done = start
-    while columns := tidy_columns(lines[done : done + BLOCK_ROWS], sep, width):
-        yield columns, range(done + 1, done + 1 + len(columns[0]))
-        done += len(columns[0])
-    if done == len(lines):
-        return
-    gaps = find_gaps(lines, sep, width, start)
-    rows = records([*lines[done:], "\0"], sep, gaps, above=done)
-    while True:
-        cells: list[str] = []
-        numbers = []
-        for line, row in itertools.islice(rows, BLOCK_ROWS):
-            if line <= len(lines):
-                numbers.append(done := line)
-                cells += row if len(row) == width else fit_to_header(row, width, line, sep)
-            elif row[-1].strip("\0"):  # our end marker was read as part of a quoted cell
-                raise InputError(f"A quote that opens after line {done} is never closed.")
-        if not cells:
-            return
-        yield [cells[j::width] for j in range(width)], numbers
+def advice(table: Table, block: Block, options: Options) -> str:
+    """What to give for each thing that the first doubtful line could be."""
+    ways, doubt = [], block.doubt
+    if cure := sound_rows(table, block, options):
+        line = block.numbers[doubt.row] if doubt else block.misfit and block.misfit.line
+        side = "below" if "skip" in cure else "above"
+        ways.append(f"To read the rows {side} line {line}, {give(**cure)}.")
+    if block.misfit and (not cure or len(block.header) != table.shape.length):
+        ways.append(f"To name the columns yourself, {table.shape.as_data(run=3)}.")
+    elif doubt and doubt.is_words and not options.names:
+        ways.append(f"If that line is a header, {give(skip=block.numbers[doubt.row] - 1)}.")
+    elif doubt and not block.misfit:
+        everything = give(skip=table.start, names=block.header, nrows=len(block.numbers))
+        ways.append(f"If every row is data, {everything}.")
+    return " ".join([*ways, "Or correct the file."] if ways else ["Correct the file."])
 
 
-def read_body(lines: list[str], sep: str, width: int, start: int) -> tuple[list[str], list[int]]:
-    """Each column as one string with NULs between its cells, and the line of each row.
+def describe_misfit(row: Row, table: Table) -> str:
+    cause = (
+        "Put quotes around any cell that holds the separator, and name a decimal comma with "
+        "--decimal (decimal= in Python)."
+    )
+    if table.sep == " " and any(map(TOUCHING.fullmatch, row.cells)):
+        cause = "Two columns touch: put a space between them."
+    return (
+        f"Line {row.line} has {len(row.cells)} cells, but the header has {len(table.header)}: "
+        f"{row.cells[:8]}. {cause}"
+    )
 
-    Millions of separate cells would take several times the memory, and twice the time.
-    """
-    pieces: list[list[str]] = [[] for _ in range(width)]
-    numbers: list[int] = []
-    for columns, block_numbers in read_blocks(lines, sep, width, start):
-        numbers += block_numbers
-        for piece, column in zip(pieces, columns):
-            piece.append("\0".join(column))
-    return ["\0".join(piece) for piece in pieces], numbers
+
+def describe_doubt(doubt: Doubt, block: Block) -> str:
+    cell = next(filter(None, (cells[doubt.row].strip() for cells in block.cells)), "")
+    return f"The table has {cell!r} in {block.place(doubt.row)}, which may be {doubt.what}."
 
 
-def read_table(
-    path: Any, encoding: str, sep: str | None, decimal: str | None, na: Any, skip: int, exact: bool
-) -> Frame:
-    """`read_csv`, where `exact` keeps every digit of a number, as a Decimal."""
-    require_choice(decimal, "decimal", (None, ".", ","))
-    is_character = isinstance(sep, str) and len(sep) == 1 and sep not in '"\r\n'
-    require(sep is None or is_character, f"sep must be one character, not {sep!r}.")
-    require(isinstance(skip, Integral) and skip >= 0, f"skip must count lines, not be {skip!r}.")
-    given = [] if na is None else [na] if isinstance(na, str) or not np.iterable(na) else na
-    marks = tuple(str(mark).strip() for mark in given)
-    lines = read_lines(path, encoding)
+def with_code_marked(name: str, column: Array, block: Block, options: Options) -> Array:
+    x = column.astype(float, copy=False)
+    code = missing_code(x, [float(parse_number(value, ".") or 0) for value in options.keep])
+    if code is None:
+        return column
+    value = int(code) if code.is_integer() else code
+    na, keep = ([*given, value] if given else value for given in (options.na, options.keep))
+    problem = (
+        f"Column {name!r} has {value} in {block.place(int((x == code).argmax()))} and again below, "
+        f"far from its other values. If that marks a missing value, {give(na=na)}. If it is a "
+        f"measurement, {give(keep=keep)}."
+    )
+    return suspected(column, code, problem)
+
+
+def with_refusals(block: Block, problem: str | None, options: Options) -> Frame:
+    """The columns, each marked with any reason why a model must not use it."""
+    columns, headings = {}, Counter(block.headings)
+    for name, heading, cells, column in zip(
+        block.names, block.headings, block.cells, block.columns
+    ):
+        if heading and headings[heading] > 1:
+            twice = "but there is another column of the same name. Rename one of them."
+            column = block.reader.unreadable(name, cells, 0, twice)
+        elif problem:
+            column = unreadable(cells, problem)
+        elif holds_numbers(column):
+            column = with_code_marked(name, column, block, options)
+        columns[name] = column
+    if not block.has_row_names:
+        return Frame(columns)
+    del columns[block.names[0]]
+    return Frame(columns, block.columns[0].tolist())
+
+
+def read_table(path: Any, options: Options) -> Frame:
+    lines, sep = read_lines(path, options.encoding), options.sep
     if declared := re.fullmatch(r'"?sep=([^"\n])"?\n', lines[0]):  # Excel's own hint
         sep, lines[0] = sep or declared[1], ""
-    lines[:skip] = [""] * min(skip, len(lines))
-    sep = sep or find_separator(lines, decimal)
-    if sep == " ":
-        lines = [line.expandtabs().rstrip() + "\n" for line in lines]
-    header, start, sep = find_table(lines, sep, skip, marks, path)
-    header = [unicodedata.normalize("NFC", cell.strip()) for cell in header]
-    columns, numbers = read_body(lines, sep, len(header), start)
-    require(numbers, f"{path} needs a header and at least one row of data.")
-    for joined in (joined for joined in columns if "\n" in joined):
-        if ditto := re.search(f"(^|\0)({re.escape(sep)}[^\0\n]*)?\n", joined):
-            line = numbers[joined.count("\0", 0, ditto.start() + 1)]
-            raise InputError(f"Line {line} has a lone quote. Write out what ditto marks stand for.")
+    lines[: options.skip] = [""] * min(options.skip, len(lines))
+    table = find_table(lines, sep, options.decimal, options.na, options.names, options.nrows)
+    block = Block(table, options)
+    if block.misfit:
+        raise InputError(f"{describe_misfit(block.misfit, table)} {advice(table, block, options)}")
+    require(block.numbers, f"{path} needs a header and at least one row of data.")
+    problem = None
+    if block.doubt and not (options.names and options.nrows):  # those two vouch for every row
+        problem = f"{describe_doubt(block.doubt, block)} {advice(table, block, options)}"
+        # Below a wrong header, a formula would fail on the names before it met this refusal.
+        row = [cells[block.doubt.row] for cells in block.cells]
+        require(not (block.doubt.is_words and table.shape.is_full(row)), problem)
+    return with_refusals(block, problem, options)
 
-    def place(row: int) -> str:
-        return f"row {row + 1} (line {numbers[row]} of the file)"
 
-    early = (cell for column in columns for cell in column[:2000].split("\0")[:100])
-    shown = evident_mark(early) if sep == ";" or any("," in c[:2000] for c in columns) else None
-    mark = decimal or shown or ("," if sep == ";" else ".")
-    reader = ColumnReader(place, mark, bool(decimal), marks, exact)
-    kept = [j for j, name in enumerate(header) if name or re.search(r"[^\s\0]", columns[j])]
-    names = dict(zip(kept, distinct([header[j] or f"X{j + 1}" for j in kept])))
-    cells = {j: Cells(columns[j]) for j in kept}
-    row_names, table = None, {}
-    if 0 in kept and not header[0]:
-        row_names = list(map(str.strip, columns[0].split("\0")))
-        table[0] = np.array(row_names, object)
-    table |= {j: reader.read(names[j], cells[j]) for j in kept if j not in table}
-    summary, headings = find_summary(cells, table), Counter(header)
-    for j, column in table.items():
-        if header[j] and headings[header[j]] > 1:
-            problem = "but there is another column of the same name. Rename one of them."
-            table[j] = reader.unreadable(names[j], cells[j], 0, problem)
-        elif summary and holds_numbers(column):
-            problem = (
-                f"which is labelled {summary[1]!r} and is not an observation. Remove that row."
-            )
-            table[j] = reader.unreadable(names[j], cells[j], summary[0], problem)
-    return Frame({names[j]: table[j] for j in kept if j or header[0]}, row_names)
+def as_texts(given: Any) -> list[str]:
+    """One value or several."""
+    values = (
+        []
+        if given is None
+        else [given]
+        if isinstance(given, str) or not np.iterable(given)
+        else given
+    )
+    return [str(value).strip() for value in values]
 
 
 def read_csv(
@@ -185,10 +223,17 @@ def read_csv(
     decimal: str | None = None,
     na: Any = (),
     skip: int = 0,
+    names: Sequence[str] | None = None,
+    nrows: int | None = None,
+    keep: Any = (),
 ) -> Frame:
     """Read a table of text into a dict of numpy columns.
 
-    The header, the separator and the decimal mark are found from the file. `na` adds marks for
-    missing values, and `skip` passes over that many lines at the top.
+    The header, the separator and the decimal mark are found from the file. `skip` passes over lines
+    at the top, `names` stands in for a header, and `nrows` stops after that many rows. `na` adds
+    marks for missing values, and `keep` names numbers that only look like such marks.
     """
-    return read_table(path, encoding, sep, decimal, na, skip, exact=False)
+    require(not isinstance(names, str), f"names must be a list, such as ['x', 'y'], not {names!r}.")
+    headings = None if names is None else as_texts(names)
+    options = Options(encoding, sep, decimal, as_texts(na), skip, headings, nrows, as_texts(keep))
+    return read_table(path, options)

@@ -1,194 +1,324 @@
-"""Finding the table in a text file as people save one, by the rule in docs/files.md."""
+"""Where the table is in a text file.
+
+The header is the first line that fills most of the table's width, and no row below it is dropped.
+Only text that could not be a row is passed over: titles above, comments, and notes at the end.
+A row that may not be data stays in the table, and csv_doubts.py has it refused.
+"""
 
 import csv
+import io
 import itertools
 import re
+import shlex
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ..base.arguments import require
 from ..base.errors import InputError
-from .cells import AMOUNT, NO_NUMBER, NUMBER, clean
-from .csv_dates import DATE
+from .cells import NUMBER, kind
+from .csv_lines import Row, find_separator, is_blank, records, split
 
-Row = tuple[int, list[str]]  # the number of a line, and its cells
 SAMPLE_LINES = 500  # from the top of the file, which show its layout
-SKIP = "give --skip (skip= in Python) the number of lines above the header"
-HASH = re.compile(r'\s*"?#|[-=]{5,}$')
-SENTENCE = re.compile(r"^#|: |:$|\s(\S+\s+){4}")
-SOURCE = re.compile(r"\W*(data )?(source|note|footnote)s?\b[\w ()]*:", re.I)
+HASH = re.compile(r'\s*"?#(?![A-Z/0]+[!?]|N/A|NA\b)|[-=]{5,}$')  # but not #N/A or #REF!
+COMMENT = re.compile(r'\s*"?#[\s#]|[-=]{5,}$')  # no cell begins so, though one may be #1 or #ff0
+SENTENCE = re.compile(r"^#[ #]|^[-=]{5}|: |:$|\s(\S+\s+){3}")
 YEAR = re.compile(r"(1[6-9]|2[01])\d\d")
 
 
-def csv_reader(lines: Iterable[str], sep: str) -> Any:
-    return csv.reader(lines, delimiter=sep, skipinitialspace=True)
+def give(**options: Any) -> str:
+    """Options as they are typed in Python, and on the command line.
+
+    >>> print(give(skip=2, names=["id", "body mass"]))
+    give skip=2, names=['id', 'body mass'] (--skip 2 --names='id,body mass')
+    """
+    typed = []
+    for name, value in options.items():
+        if name == "names":
+            csv.writer(text := io.StringIO()).writerow(value)
+            value = text.getvalue().rstrip("\r\n")
+        for each in value if isinstance(value, list) else [value]:
+            word = shlex.quote(str(each))
+            typed.append(f"--{name}{' ' if word[0].isalnum() else '='}{word}")
+    return f"give {', '.join(f'{k}={v!r}' for k, v in options.items())} ({' '.join(typed)})"
 
 
-def records(
-    lines: Iterable[str], sep: str, gaps: Container[int] = (), above: int = 0
-) -> Iterator[Row]:
-    """Each row that holds anything or is a gap, with the number of the line on which it ends."""
-    reader = csv_reader(lines, sep)
-    try:
-        for row in reader:
-            line = above + reader.line_num
-            if (row and row[0].strip()) or "".join(row).strip() or line in gaps:
-                yield line, row
-    except csv.Error as error:
-        problem = f"Line {above + reader.line_num} cannot be read: {error}. Is a quote left open?"
-        raise InputError(problem) from None
+def filled(cells: list[str]) -> int:
+    return sum(map(bool, map(str.strip, cells)))
 
 
-def split(line: str, sep: str) -> list[str]:
-    return next(records([line], sep), (0, [""]))[1]
+class Shape:
+    """What the table's rows are like, going by the first few hundred."""
 
+    def __init__(self, rows: list[Row], sep: str, na: Sequence[str], is_roomy: bool = False):
+        self.rows, self.sep, self.na = rows, sep, na
+        self.is_roomy = is_roomy  # whether the rows themselves have a space after each comma
+        # Titles may take up the first third. Of the rest, only lines with a number are surely rows.
+        some = [row.cells for row in rows[len(rows) // 3 :: len(rows) // 15 + 1]]
+        some = [cells for cells in some if any(map(NUMBER.fullmatch, cells))] or some
+        self.length = Counter(map(len, reversed(some))).most_common(1)[0][0]
+        some = [cells for cells in some if len(cells) == self.length]
+        self.width = sorted(map(filled, some))[3 * len(some) // 4]  # without empty columns
+        kinds = [Counter(filter(None, map(kind, reversed(column)))) for column in zip(*some)]
+        usual = {j: counts.most_common(1)[0][0] for j, counts in enumerate(kinds) if counts}
+        self.figures = {j: usual[j] for j in usual if usual[j] != "word"}  # numbers and dates
 
-def kind(cell: str) -> str:
-    """What a cell looks like: "number", "date", "word", or "" if it is a gap."""
-    if NO_NUMBER.fullmatch(text := clean(cell)):
-        return ""
-    return "date" if DATE.fullmatch(text) else "number" if AMOUNT.fullmatch(text) else "word"
+    def is_full(self, cells: list[str]) -> bool:
+        """Whether a line fills most of the width. Names of rows need no heading."""
+        return 2 * filled(cells) > self.width or (len(cells) == self.length == 2 and bool(cells[1]))
 
+    def tally(self, cells: list[str]) -> tuple[int, int]:
+        """In the columns of numbers or dates, how many cells are such, and how many are not."""
+        known = (j for j in self.figures if j < len(cells) and cells[j].strip() not in self.na)
+        alike = [found == self.figures[j] for j in known if (found := kind(cells[j]))]
+        return alike.count(True), alike.count(False)
 
-def find_separator(lines: list[str], decimal: str | None) -> str:
-    """The separator that makes most lines equally wide: " " for any spaces, and NUL for none."""
-    text = "".join(itertools.islice(itertools.filterfalse(HASH.match, lines), SAMPLE_LINES))
-    top = [line.strip() for line in re.sub(r'"[^"]*"', "q", text).split("\n") if line.strip()]
-    middle = top[len(top) // 2] if top else ""
-
-    def agreement(sep: str) -> int:
-        widths = Counter(len(line.split(None if sep == " " else sep)) for line in top)
-        return max((count for width, count in widths.items() if width > 1), default=0)
-
-    # On a tie the earlier wins, because commas also turn up inside numbers.
-    best = max("\t;|" if decimal == "," and "," not in "".join(top[:1]) else "\t;,|", key=agreement)
-    found = 3 * agreement(best) >= len(top)
-    if any(map(NUMBER.fullmatch, middle.split())) and not re.search("[,;|] ", middle):
-        is_one_column = kind(middle) != "word" and len(top[0].split()) == 1 and top[0] != "q"
-        has_both = best == "\t" and re.search(r"\d  +\S|\S  +-?\d|\.\d+ -?\d|\d -?\d+\.", middle)
-        if not is_one_column and (not found or agreement(" ") + bool(has_both) > agreement(best)):
-            return " "
-    return best if found else "\0"
-
-
-def is_comment(line: str, sep: str) -> bool:
-    """Whether a line that starts with # is not a row, such as `#1,2.5` or `#ff0000,red`."""
-    first, *rest = split(line, sep)
-    has_number = any(map(NUMBER.fullmatch, rest))
-    if re.fullmatch(r"#[^\s#]+", first.strip()):
-        return not (has_number or sep == "\0" or (sep != " " and any(rest)))
-    return not has_number or sep == " " or ", " in line or kind(first.strip("# ")) != "word"
-
-
-def remove_comments(lines: list[str], sep: str) -> dict[int, str]:
-    """Empty the lines that are comments, and return what they said, by their numbers."""
-    comments, in_quotes = {}, False
-    has_any = "#" in "".join(lines) or any(map(HASH.match, lines[:SAMPLE_LINES]))
-    for i, line in enumerate(lines if has_any else []):
-        if not in_quotes and HASH.match(line) and is_comment(line, sep):
-            comments[i + 1], lines[i] = line, ""
-        elif line.count('"') % 2:
-            in_quotes = not in_quotes
-    return comments
-
-
-def table_shape(rows: list[list[str]]) -> tuple[int, int, dict[int, str]]:
-    """The usual width, how many columns are usually filled, and those of numbers or of dates."""
-    rows = rows[len(rows) // 3 :: len(rows) // 15 + 1]  # titles may take up the first third
-    width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
-    columns = list(itertools.zip_longest(*(r for r in rows if len(r) <= width), fillvalue=""))
-    busy = sum(2 * sum(bool(cell.strip()) for cell in column) > len(column) for column in columns)
-    kinds = [Counter(filter(None, map(kind, reversed(column)))) for column in columns]
-    usual = {j: counts.most_common(1)[0][0] for j, counts in enumerate(kinds) if counts}
-    return width, busy, {j: usual[j] for j in usual if usual[j] != "word"}
-
-
-def are_numbered_headings(row: list[str], below: list[str]) -> bool:
-    """Whether the numbers in a row are years, or count up, and those in the row below do not."""
-    numbers, others = ([c.strip() for c in r if kind(c) == "number"] for r in (row, below))
-    if numbers and all(map(YEAR.fullmatch, numbers)):
+    def are_years(self, row: Row) -> bool:
+        """Whether a line's numbers are years, over columns that hold something else."""
+        numbers = {j: c.strip() for j, c in enumerate(row.cells) if NUMBER.fullmatch(c.strip())}
+        if not numbers or not all(map(YEAR.fullmatch, numbers.values())):
+            return False
         alike = YEAR if len(numbers) > 1 else re.compile(r"\d{3,5}")  # one may be a mere count
-        return not all(map(alike.fullmatch, others or [""])) and len(numbers) < len(row)
-    return 2 < len(numbers) < len(row) and numbers in [
-        [str(start + i) for i in range(len(numbers))] for start in (0, 1)
-    ]
+        others = [other.cells for other in self.rows[-20:] if other.line != row.line]
+        cells = [c[j].strip() for c in others for j in numbers if j < len(c) and c[j].strip()]
+        return 2 * sum(bool(alike.fullmatch(cell)) for cell in cells) < len(cells)
+
+    def are_names(self, row: Row) -> bool:
+        """Whether a line is words, years or 1, 2, 3 where the rows have their figures."""
+        cells = [""] * (self.length - len(row.cells) == 1) + row.cells  # R's row names
+        alike, unlike = self.tally(cells)
+        numbers = [cell for cell in cells if cell.isdecimal()]
+        steps = [[str(first + i) for i in range(len(numbers))] for first in (0, 1)]
+        are_counted = 2 < len(numbers) < filled(cells) and numbers in steps
+        return unlike > alike or not self.figures or are_counted or self.are_years(row)
+
+    def is_prose(self, line: str) -> bool:
+        """Whether a line's commas are those of a sentence, unlike the commas of the rows."""
+        has_commas = self.sep == "," and ", " in line and not re.search(r",[^\s,]", line)
+        return has_commas and not self.is_roomy and bool(re.search(r"\w \w|\d|[:#]", line))
+
+    def as_data(self, run: int = 1) -> str:
+        """The options that read with no header, from where this many rows in a run are data."""
+        are_data = [len(r.cells) == self.length and not self.are_names(r) for r in self.rows]
+        starts = (row for i, row in enumerate(self.rows) if all(are_data[i : i + run]))
+        first = next(starts, self.rows[-1])
+        return give(skip=first.line - 1, names=[f"V{j + 1}" for j in range(self.length)])
 
 
-def find_header(rows: list[list[str]], na: Container[str]) -> int | None:
-    """Of the lines above the second full row of data, the last that names the most columns."""
-    width, busy, kinds = table_shape(rows)
-    header, most, full_rows = None, busy / 3, 0
-    for i, (row, below) in enumerate(itertools.pairwise(rows)):
-        cells = [""] * (len(row) == width - 1) + row  # R gives its row names no heading
-        found = {j: k for j, c in enumerate(cells) if (k := kind(c)) and c.strip() not in na}
-        if most < min(len(found), busy) and are_numbered_headings(row, below):
-            found = dict.fromkeys(found, "word")
-        words = {j for j in found if found[j] == "word"}
-        named = min(len(words), busy) - (len(found) - len(words)) / 2
-        if words.isdisjoint(kinds) and (kinds or most == busy):  # a row of data
-            full_rows += len(found) >= min(busy, 3)
-            if full_rows == 2 or not kinds:
-                break
-        elif named >= most and (header is None or row != rows[header]):
-            header, most = i, named
-    return header
+@dataclass
+class Table:
+    """Where a file's rows are. Lines that are comments have been emptied."""
+
+    lines: list[str]
+    sep: str
+    header: list[str]
+    start: int  # how many lines come before the rows
+    shape: Shape
+    is_spaced: bool  # as it was saved, though tabs may have been put in since
 
 
-def find_end(lines: list[str], sep: str, width: int) -> int:
-    """How many lines are left without the notes, which stand below the last number or date."""
+def top_lines(lines: list[str], nrows: int | None, has_header: bool) -> list[str]:
+    """The lines that show the layout, with comments emptied, down to where `nrows` must end."""
+    top: list[str] = []
+    shown, rows = 0, 0
+    for line in lines:
+        if shown == SAMPLE_LINES or rows == nrows:
+            break
+        top.append("" if COMMENT.match(line) else line)
+        shown += bool(top[-1])
+        if nrows and (fields := re.findall(r'[^\s,;|"]+', top[-1])):
+            numbers = sum(bool(NUMBER.fullmatch(field)) for field in fields)
+            rows += not has_header or (shown > 1 and 2 * numbers >= max(4, len(fields)))
+    return top
+
+
+def is_title(row: Row, names: Row, lines: list[str], shape: Shape) -> bool:
+    """Whether a full line is laid out unlike a line of names below it, and so is no header."""
+    is_apart = is_blank(lines[names.line - 2], shape.sep)
+    if shape.sep == " ":
+        return len(names.cells) == shape.length and (is_apart or len(row.cells) != shape.length)
+    if filled(row.cells) < filled(names.cells) and (is_apart or len(row.cells) < len(names.cells)):
+        return True
+    kinds = list(filter(None, map(kind, row.cells)))  # as in Height,12
+    return kinds in (["word", "number"], ["word", "date"]) or shape.is_prose(lines[row.line - 1])
+
+
+def first_full_line(lines: list[str], shape: Shape) -> Row:
+    """The first line that fills most of the width, and is not a comment or a title."""
+    full = [row for row in shape.rows if shape.is_full(row.cells)] or shape.rows
+    if not shape.figures:  # among words alone, nothing tells a title from a row
+        return full[0]
+    for i, row in enumerate(full):
+        if HASH.match(lines[row.line - 1]) and row.cells[0] != "#" and shape.are_names(row):
+            continue
+        wide = (below for below in full[i + 1 :] if len(below.cells) >= shape.length)
+        opening = itertools.takewhile(lambda r: shape.tally(r.cells)[1] or shape.are_names(r), wide)
+        if not any(is_title(row, r, lines, shape) for r in filter(shape.are_names, opening)):
+            return row
+    return full[-1]
+
+
+def header_in_comment(below: int, lines: list[str], shape: Shape) -> Row | None:
+    """The last comment above a line, if it has a name for each column."""
+    comments = [n for n in range(1, below) if re.match(r'\s*"?#.*[^\W\d]', lines[n - 1])]
+    if not comments:
+        return None
+    line = re.sub(r"^(\s*)#(?! of |[,;\t])", r"\1 ", lines[comments[-1] - 1])
+    row = Row(comments[-1], split(line, shape.sep))
+    is_aligned = shape.sep == " " and "  " in line.strip()
+    if not (len(row.cells) == shape.length or is_aligned) or not shape.are_names(row):
+        return None
+    lines[row.line - 1] = line
+    return row
+
+
+def find_header(lines: list[str], shape: Shape) -> Row:
+    """The first full line. If that is data, the line or comment above may be its header."""
+    row = first_full_line(lines, shape)
+    if shape.are_names(row):
+        return row
+    if header := header_in_comment(row.line, lines, shape):
+        return header
+    for above in shape.rows:  # one name over two columns: R's row names, or a decimal comma
+        if above.line == row.line - 1 and len(above.cells) == shape.length - 1:
+            return above
+    raise InputError(
+        f"The file has no header that names the columns: line {row.line} looks like data. If it "
+        f"is, {shape.as_data()}, or names of your own. If it is the header, "
+        f"{give(skip=row.line, names=[cell.strip() for cell in row.cells])}."
+    )
+
+
+def refuse_table_above(header: Row, shape: Shape) -> None:
+    """A narrow table above a wide one must not pass for its title."""
+    above = [row for row in shape.rows if row.line < header.line]
+    rows = [r for r in above if 2 * sum(kind(c) == "number" for c in r.cells) > len(r.cells) > 1]
+    if len(rows) > 1:
+        run = sum(row.line == rows[0].line + i for i, row in enumerate(rows))
+        raise InputError(
+            f"Line {rows[0].line} looks like data, but is above the header in line {header.line}. "
+            f"For the upper table, {give(nrows=run)}. For the lower, {give(skip=header.line - 1)}."
+        )
+
+
+def is_spaced_remark(line: str, shape: Shape, is_apart: bool) -> bool:
+    """Between spaces, a sentence has many cells. It is told from a row by its lack of numbers."""
+    words = split(line.removeprefix("# "), " ")
+    figures = sum(kind(word) in ("number", "date") for word in words)
+    if 2 * figures >= len(words) or figures >= max(2, len(shape.figures)):
+        return False
+    is_marked = COMMENT.match(line) or ": " in line
+    return bool(is_marked) or (len(words) != shape.length and (is_apart or not figures))
+
+
+def is_remark(line: str, shape: Shape, is_apart: bool = False) -> bool:
+    """Whether a line could not be a row: it has no figures, and is not laid out as one."""
+    if shape.sep == " ":
+        return is_spaced_remark(line, shape, is_apart)
+    cells = split(line, shape.sep)
+    alike, _ = shape.tally([cells[0].removeprefix("# "), *cells[1:]])
+    is_sentence = bool(SENTENCE.search(cells[0]))
+    if shape.is_prose(line) and alike <= (1 if ": " in line else 0):  # Source: Office, 2024
+        return is_sentence or is_apart
+    if shape.length == 1:  # any line is laid out as a row
+        return is_apart and is_sentence and not alike
+    if not shape.figures:
+        return bool(COMMENT.match(line)) and len(cells) != shape.length
+    if alike or (len(cells) == shape.length and "number" in map(kind, cells)):
+        return False
+    if shape.is_full(cells) and len(cells) >= shape.length:
+        return is_apart and is_sentence
+    return len(cells) < shape.width or is_sentence or is_apart
+
+
+def remove_comments(lines: list[str], start: int, shape: Shape) -> None:
+    in_quotes = False
+    has_any = "#" in "".join(lines) or any(map(HASH.match, lines[start : start + 2] + lines[-9:]))
+    for i in range(start, len(lines) if has_any else 0):
+        if not in_quotes and HASH.match(lines[i]) and is_remark(lines[i], shape):
+            lines[i] = ""
+        elif lines[i].count('"') % 2:
+            in_quotes = not in_quotes
+
+
+def remove_notes(lines: list[str], start: int, shape: Shape) -> None:
+    """Cut off the lines below the last figures, from the first that is plainly a remark."""
     end = len(lines)
-    for i in reversed(range(max(1, len(lines) - SAMPLE_LINES), len(lines))):
-        cells = split(lines[i], sep)
-        kinds = [found for found in map(kind, cells) if found]
-        if lines[i].count('"') % 2 or (set(kinds) - {"word"} and not SOURCE.match(lines[i])):
-            return end
-        is_alone = len(kinds) == 1 and (len(cells) < width or " " in "".join(cells).strip())
-        is_apart = width > 1 and (is_alone or lines[i - 1].isspace())
-        if kinds and (is_apart or SENTENCE.search(lines[i]) or SOURCE.match(lines[i])):
+    for i in range(len(lines) - 1, start, -1):
+        if is_blank(lines[i], shape.sep):
+            continue
+        if lines[i].count('"') % 2 or not is_remark(lines[i], shape, is_apart=True):
+            break
+        if is_remark(lines[i], shape, is_blank(lines[i - 1], shape.sep)):
             end = i
-    return len(lines)  # a table of words alone cannot be told from its notes
+    while end > start and not lines[end - 1].strip():
+        end -= 1
+    del lines[end:]
 
 
-def cut_by_position(lines: list[str]) -> list[str]:
-    """Put tabs in an aligned table, where every line has a space and a heading follows."""
+def cut_by_position(lines: list[str]) -> list[str] | None:
+    """An aligned table with tabs where every line has a space and a heading follows."""
     used = {i for line in lines for i, character in enumerate(line) if not character.isspace()}
     headings = [word.start() for word in re.finditer(r"\S+", lines[0])]
     cuts = {max(i for i in range(-1, start) if i not in used) + 1 for start in headings}
     spans = list(itertools.pairwise([*sorted(cuts | {0}), None]))
-    return ["\t".join(line[start:stop].strip() for start, stop in spans) + "\n" for line in lines]
+    rows = [[line[start:stop].strip() for start, stop in spans] for line in lines]
+    if len(spans) < 2 or any(re.search(r"\d +[-.]?\d|  ", c) for row in rows[1:] for c in row):
+        return None
+    return ["\t".join(row) + "\n" if any(row) else "" for row in rows]
+
+
+def has_row_names(rows: list[Row], table: Table) -> bool:
+    """Whether each row starts with a distinct name that has no heading, as R writes them."""
+    header, names = table.header, [row.cells[0] for row in rows]
+    if {len(row.cells) for row in rows} != {len(header) + 1} or len(set(names)) < len(names):
+        return False
+    # An unquoted decimal comma also makes one cell too many. But R quotes its names, or counts.
+    are_counted = len(header) > 1 and names == [str(i + 1) for i in range(len(rows))]
+    are_text = '"' in table.lines[rows[0].line - 1] or kind(names[0]) != "number"
+    return any(r.cells[-1].strip() for r in rows) and (table.sep != "," or are_counted or are_text)
+
+
+def line_up(table: Table, first: int, last: int | None) -> None:
+    """Cut these lines by position, where spaces alone do not give each row all its cells."""
+    if aligned := cut_by_position(table.lines[first - 1 : last]):
+        table.lines[first - 1 : last], table.sep = aligned, "\t"
+        if first <= table.start:
+            table.header = split(aligned[0], "\t")
+        rows = list(records(aligned[:SAMPLE_LINES], "\t", first - 1))
+        table.shape = Shape(rows, "\t", table.shape.na)
 
 
 def find_table(
-    lines: list[str], sep: str, skip: int, na: Container[str], path: object
-) -> tuple[list[str], int, str]:
-    """The headings, their line, and the separator. Lines that are not rows are emptied."""
-    comments = remove_comments(lines, sep)
-    rows = list(itertools.islice(records(lines, sep), SAMPLE_LINES))
-    require(len(rows) > 1, f"{path} needs a header and at least one row of data.")
-    position = find_header([row for _, row in rows], na)
-    above = [n for n in comments if n < rows[0][0] and re.search(r"[^\W\d]", comments[n])]
-    if position is None and above:
-        lines[above[-1] - 1] = re.sub(r"^(\s*)#(?! of )", r"\1 ", comments[above[-1]])
-        rows.insert(0, (above[-1], split(lines[above[-1] - 1], sep)))
-        position = 0 if len(rows[0][1]) == len(rows[1][1]) or "  " in comments[above[-1]] else None
-    if position is None and not skip:
-        raise InputError(f"{path} has no header. Add a line that names the columns, or {SKIP}.")
-    (start, header), below = rows[position or 0], rows[(position or 0) + 1 :]
-    del lines[max(below[0][0], find_end(lines, sep, len(header))) :]
-    body = [row for line, row in below if line <= len(lines)]
-    # R's write.table starts each row with a distinct name. An unquoted decimal comma also makes
-    # one cell too many, but R quotes its names, or counts them in a table of several columns.
-    names = [row[0] for row in body]
-    counted = len(header) > 1 and names == [str(i + 1) for i in range(len(body))]
-    like_r = sep != "," or counted or '"' in lines[below[0][0] - 1] or kind(names[0]) != "number"
-    one_more = all(len(row) == len(header) + 1 for row in body) and any(r[-1].strip() for r in body)
-    if one_more and like_r and len(set(names)) == len(names):
-        return ["", *header], start, sep
-    if sep == " " and any(len(row) != len(header) for row in body):
-        aligned = cut_by_position(lines[start - 1 :])
-        cells = [cell for line in aligned[1:] for cell in line.split("\t")]
-        if "\t" in aligned[0] and not any(re.search(r"\d +[-.]?\d|  ", cell) for cell in cells):
-            lines[start - 1 :] = aligned
-            return split(aligned[0], "\t"), start, "\t"
-    return header, start, sep
+    lines: list[str],
+    sep: str | None = None,
+    decimal: str | None = None,
+    na: Sequence[str] = (),
+    names: list[str] | None = None,
+    nrows: int | None = None,
+) -> Table:
+    """The table in these lines, of which any that were skipped are empty."""
+    top = top_lines(lines, nrows, has_header=names is None)
+    sep = sep or find_separator([line for line in top if line], decimal)
+    if sep == " ":
+        lines = [line and line.expandtabs().rstrip() + "\n" for line in lines]
+    rows = list(records((shown and line for shown, line in zip(top, lines)), sep))
+    require(rows, "The file needs a header and at least one row of data.")
+    shape = Shape(rows, sep, na, is_roomy=", " in lines[rows[len(rows) // 2].line - 1])
+    if names:
+        header = Row(len(list(itertools.takewhile(lambda line: not line, lines))), names)
+        start = header.line
+    else:
+        refuse_table_above(header := find_header(lines, shape), shape)
+        start = header.line + "".join(header.cells).count("\n")  # a heading may take two lines
+    remove_comments(lines, start, shape)
+    remove_notes(lines, start, shape)
+    table = Table(lines, sep, header.cells, start, shape, is_spaced=sep == " ")
+    body = [row for row in rows if start < row.line <= len(lines) and lines[row.line - 1]][:nrows]
+    if not names and has_row_names(body, table):
+        table.header = ["", *header.cells]
+    elif sep == " " and any(len(row.cells) != len(header.cells) for row in body):
+        is_cut_short = len(body) == nrows
+        line_up(table, body[0].line if names else start, body[-1].line if is_cut_short else None)
+    return table

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import slr
 from slr.data.cells import read_typed
-from slr.data.csv_files import read_table
+from slr.data.csv_files import Options, read_table
 
 CLEAN = "dose,site,y\n1.5,Süd,2\n2.25,west,3.5\n4,Süd,NA\n5,west,9\n7,Süd,8.125\n"
 SEMI = CLEAN.replace(",", ";").replace(".", ",")
@@ -59,7 +59,9 @@ VARIANTS = {
     "title with commas over semicolons": "Results, spring, 2024\nExported: 1.2.2024\n" + SEMI,
     "comments": "# made by hand\n# dose,site,y\n" + CLEAN,
     "many comments": "# a note, with a comma\n" * 700 + CLEAN,
-    "comments among the rows": CLEAN.replace("5,west,9", '# new "gauge\n# 6,east,1\n5,west,9'),
+    "comments among the rows": CLEAN.replace(
+        "5,west,9", '# new "gauge\n# a note, with a comma\n5,west,9'
+    ),
     "header in a comment": "# made by hand\n# " + CLEAN.replace(",", " "),
     "keys and values": "Station,North\nHeight,12\n\n" + CLEAN,
     "notes below": CLEAN + "\nSource: Office, 2024\n1 Provisional,,\n",
@@ -177,7 +179,7 @@ def test_row_names(read):
 
 def test_exact_reading_keeps_every_digit(tmp_path):
     (tmp_path / "data.csv").write_text("x;y\n0,1234567890123456789012345678901;1\n?;2\n")
-    x = read_table(tmp_path / "data.csv", "utf-8", None, None, (), 0, exact=True)["x"]
+    x = read_table(tmp_path / "data.csv", Options(exact=True))["x"]
     assert x[0] == Decimal("0.1234567890123456789012345678901") and x[1].is_nan()
     assert read_typed("x", ["0.1"], exact=True)[0] == Decimal("0.1")
 

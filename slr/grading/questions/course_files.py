@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from ...base.errors import InputError
-from ...data.csv_files import read_body, read_csv, read_lines
-from ...data.csv_layout import find_separator, find_table
+from ...data.csv_files import read_csv
+from ...data.csv_layout import find_table
+from ...data.csv_lines import read_body, read_lines
 from .assignment import Task
 
 CLEAN = "data.csv"  # with commas, and without the rows that the model cannot use
@@ -121,12 +122,10 @@ def rows_kept(saved: dict[str, list[str]], clean: dict[str, list[str]]) -> Itera
 
 
 def with_cells(path: Path, changes: dict[str, dict[int, str]]) -> bytes:
-    lines = read_lines(path, "utf-8")
-    separator = find_separator(lines, None)
-    header, start, found = find_table(lines, separator, 0, (), path)
-    _, line_numbers = read_body(lines, found, len(header), start)
-    header = [name.strip() for name in header]
-    if separator == " ":
+    table = find_table(read_lines(path, "utf-8"))
+    separator, start, header = table.sep, table.start, [name.strip() for name in table.header]
+    _, line_numbers, _ = read_body(table.lines, separator, len(header), start, len(table.lines))
+    if table.is_spaced:
         cell = re.compile(r'"[^"]*"|\S+')
     else:
         mark = re.escape(separator)

@@ -1,0 +1,199 @@
+"""Rows that may not be data, and numbers that may not be measurements.
+
+Nothing here changes a table. A doubt only leads to a refusal, which a person settles.
+"""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..base.arithmetic import Array
+from .columns import Unreadable
+from .csv_columns import Cells
+from .csv_layout import HASH, Shape, Table, filled
+from .csv_lines import Row, has_blanks, is_blank, records
+
+STATISTICS: dict[str, list[Callable[[Array], Any]]] = {
+    r"(sub)?totals?|summ?e?|overall|all|(ins)?gesamt": [np.sum, np.mean],
+    r"means?|averages?|avg": [np.mean],
+    r"median": [np.median],
+    r"s\.?d|std?(dev)?|deviation": [np.std, lambda x: x.std(ddof=1)],
+    r"min(imum)?": [np.min],
+    r"max(imum)?": [np.max],
+    r"count": [len],
+}
+LABELS = {re.compile(rf"(?i)\b({words})\b"): fs for words, fs in STATISTICS.items()}
+LABEL = re.compile(rf"(?i)\b({'|'.join(STATISTICS)})\b")
+# These words need no arithmetic to confirm them, if they stand where no category would.
+TOTAL = re.compile(r"((grand|sub)[ -]?)?(totals?|sum|mean|average|avg|median|overall)\W*", re.I)
+CHECKED = 20  # labels, and rows of each: enough to tell, and quick in a long file
+MOST_SUSPECTS = 10_000
+MANY = 5  # distinct values. A design coded −1, 0, 1 has fewer
+
+
+class Doubt(NamedTuple):
+    row: int
+    what: str  # the line may be
+    is_words: bool = False  # where the other rows have figures
+
+
+def holds_numbers(column: Array) -> bool:
+    return column.dtype == float or isinstance(column[0], Decimal)
+
+
+def commented_rows(first_column: Cells) -> Iterator[Doubt]:
+    """A row that begins with #, unless they all do, as ranks and colours may."""
+    cells = first_column.joined.split("\0") if "#" in first_column.joined else []
+    marked = [row for row, cell in enumerate(cells) if "#" in cell and HASH.match(cell)]
+    if marked and any(cell.strip() and "#" not in cell for cell in cells):
+        yield Doubt(marked[0], "a row that is commented out")
+
+
+def rows_below_breaks(table: Table, numbers: list[int]) -> set[int]:
+    """The rows that follow a blank line, unless blank lines are how the file is spaced."""
+    if not has_blanks(table.lines[numbers[0] : numbers[-1]], table.sep):
+        return set()
+    above = (table.lines[n - 2] for n in numbers)
+    rows = {i for i, line in enumerate(above) if i and line and is_blank(line, table.sep)}
+    return rows if 2 * len(rows) < max(len(numbers), 5) else set()
+
+
+def heading_doubt(i: int, row: Row, shape: Shape, is_first: bool) -> Doubt | None:
+    """Whether a row heads others. `is_first` if it is at the top, or below a blank line."""
+    alike, unlike = shape.tally(row.cells)
+    if unlike and not alike and (is_first or unlike == len(shape.figures)):
+        return Doubt(i, "units, a note or a header, if its words are not marks for na=", True)
+    if not alike and filled(row.cells) == 1 and (len(row.cells) < shape.width or (is_first and i)):
+        return Doubt(i, "a title")
+    if is_first and shape.are_years(row) and (alike > 1 or "" in row.cells):
+        return Doubt(i, "a row of years")
+    return None
+
+
+def headings(
+    table: Table, numbers: list[int], cells: list[Cells], columns: list[Array]
+) -> Iterator[Doubt]:
+    """Rows of units or years, and the tops of other tables."""
+    # Few rows need a look: the top one, those below a break, and those that are short or wordy.
+    firsts, short = {0} | rows_below_breaks(table, numbers), set()
+    if len(cells) > 1 and "\0\0" in cells[-1].joined + "\0":
+        short = {i for i, n in enumerate(numbers) if table.sep not in table.lines[n - 1]}
+    spoiled = (c for c, column in zip(cells, columns) if isinstance(column, Unreadable))
+    wordy = {i for c in spoiled for i, text in c.spellings.items() if not text[-1:].isdigit()}
+    labels = cells[0].joined.split("\0") if len(firsts) > 1 else []
+    for i in sorted(firsts | short | wordy)[:MOST_SUSPECTS]:
+        above = numbers[i] - 1
+        if is_blank(table.lines[above], table.sep):
+            continue
+        row = next(records(table.lines[above : above + 99], table.sep, above))
+        if doubt := heading_doubt(i, row, table.shape, i in firsts):
+            yield doubt
+        elif i and i in firsts and (len(row.cells) < table.shape.width or not labels[i].strip()):
+            yield Doubt(i, "the start of another table")
+
+
+def summarises(label: str, row: int, labelled: list[int], columns: list[Array]) -> bool:
+    """Whether most of a row's numbers are that statistic of the other rows, or of a run of them."""
+    named = [f for pattern, fs in LABELS.items() if pattern.search(label or "total") for f in fs]
+    before = max((other for other in labelled if other < row), default=-1)
+    after = min((other for other in labelled if other > row), default=None)
+    matches = []
+    for x in (column for column in columns if np.isfinite(column[row])):
+        groups = np.delete(x, labelled), x[before + 1 : row], x[row + 1 : after]
+        known = [group[np.isfinite(group)] for group in groups]
+        statistics = [f(group) for group in known if len(group) > 1 and group.any() for f in named]
+        decimals = len(f"{x[row]:.6f}".rstrip("0").partition(".")[2])
+        matches.append(np.isclose(statistics, x[row], atol=0.51 * 10.0**-decimals).any())
+    return 2 * matches.count(True) > len(matches)
+
+
+def labelled_summaries(cells: Cells, column: Array, numeric: list[Array]) -> Iterator[Doubt]:
+    """Rows that this column calls Total, Mean or the like, or that it alone leaves blank."""
+    if not re.search(r"[^0-9\0]|\0$", cells.joined):  # R names its rows 1, 2, 3: no need to search
+        return
+    labels = {cell for cell in cells.spellings.values() if LABEL.search(cell) or not cell.strip()}
+    texts = cells.joined.split("\0") if labels else []
+    labelled = [row for row, cell in enumerate(texts) if cell in labels]
+    for label in sorted(labels)[:CHECKED] if len(labelled) < len(texts) else []:
+        rows = [row for row in labelled if texts[row] == label]
+        is_at_end = len(rows) == 1 and (rows[0] == 0 or labels.issuperset(texts[rows[0] :]))
+        if not label.strip() and len(rows) == 1 and rows[0] < len(texts) - 1:
+            continue  # a lone gap among the rows is too often near the mean by chance
+        is_plain = TOTAL.fullmatch(label.strip()) and (is_at_end or type(column) is Unreadable)
+        if is_plain or all(summarises(label.strip(), r, labelled, numeric) for r in rows[:CHECKED]):
+            yield Doubt(rows[0], f"a summary of other rows, with the label {label.strip()!r}")
+
+
+def totals(numeric: list[Array]) -> Iterator[Doubt]:
+    """A row whose numbers are mostly the sums of all the others, whatever it is called."""
+    votes = []
+    for x in (x for x in numeric if len(x) > 4):
+        x = x if np.isfinite(x.sum()) else np.nan_to_num(x, posinf=0, neginf=0)
+        total = x.sum()
+        row = int(x.argmax() if total > 0 else x.argmin())
+        if abs(total - 2 * x[row]) < 0.02 * abs(x[row]) and np.count_nonzero(x) > 4:  # as rounded
+            # Numbers of both signs may cancel to anything, so one such column is not enough.
+            votes += [row] if len(numeric) > 1 or x.min() >= 0 or x.max() <= 0 else []
+    for row in set(votes):
+        present = sum(np.isfinite(x[row]) for x in numeric)
+        if 2 * votes.count(row) > present:
+            yield Doubt(row, "a total of the other rows")
+
+
+def years(numeric: list[Array]) -> Iterator[Doubt]:
+    """A row of years anywhere, in columns whose other numbers are of quite another size."""
+    if len(numeric) > 1 and all(np.fmax.reduce(x) >= 1600 for x in numeric):
+        are_years = np.all([(x >= 1600) & (x < 2200) & (x % 1 == 0) for x in numeric], axis=0)
+        are_near = np.any([(x > 1000) & (x < 3000) for x in numeric], axis=0)
+        if 0 < are_years.sum() == are_near.sum() < len(are_years) / 2:
+            yield Doubt(int(are_years.argmax()), "a row of years")
+
+
+def first_doubt(
+    table: Table, numbers: list[int], cells: list[Cells], columns: list[Array]
+) -> Doubt | None:
+    numeric = [column.astype(float, copy=False) for column in columns if holds_numbers(column)]
+    doubts: list[Doubt] = []
+    with np.errstate(all="ignore"):
+        for text, column in zip(cells, columns):
+            if column.dtype == object and not holds_numbers(column):
+                doubts += labelled_summaries(text, column, numeric)
+        doubts += [*totals(numeric), *years(numeric)]
+    doubts += commented_rows(cells[0])
+    if table.shape.figures:
+        doubts += itertools.islice(headings(table, numbers, cells, columns), 1)
+    return min(doubts, key=lambda doubt: doubt.row, default=None)
+
+
+def missing_code(x: Array, keep: list[float]) -> float | None:
+    """A repeated value, negative or all nines, farther from the rest than they are from each other.
+
+    >>> missing_code(np.array([3, 1, -99, 4, 5, 9, -99.0]), keep=[])
+    -99.0
+    """
+
+    def is_code(value: float) -> bool:
+        return value < 0 or set(f"{value:.15g}") <= set("9.")
+
+    ends = float(np.fmin.reduce(x)), float(np.fmax.reduce(x))
+    if not any(map(is_code, ends)):
+        return None
+    x = x[np.isfinite(x)]
+    values = np.unique(x)
+    if len(values) == len(x):  # nothing repeats
+        return None
+    # A survey may have several codes, such as −7, −8 and −9, so a few are set aside at each end.
+    low, high = (
+        len(list(itertools.takewhile(is_code, v[:3].tolist()))) for v in (values, values[::-1])
+    )
+    for i, j in itertools.product(range(low + 1), range(len(values), len(values) - high - 1, -1)):
+        for k in [*range(i), *range(j, len(values))] if j - i >= MANY else []:
+            least, most, code = float(values[i]), float(values[j - 1]), float(values[k])
+            is_far = max(least - code, code - most) > most - least
+            if is_far and code not in keep and np.count_nonzero(x == code) > 1:
+                return code
+    return None

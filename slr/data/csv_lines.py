@@ -1,0 +1,168 @@
+"""From a file to lines, and from lines to cells. Python's `csv` does the splitting."""
+
+import csv
+import itertools
+import os
+import re
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ..base import limits
+from ..base.errors import InputError
+from .cells import NUMBER, kind
+
+BLOCK_ROWS = 1000
+BLANKS = ' \t\n\xa0"'
+WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how .xlsx and .ods files begin, and .xls
+
+
+class Row(NamedTuple):
+    line: int  # on which it begins, counting from 1
+    cells: list[str]
+
+
+def read_lines(path: Any, encoding: str) -> list[str]:
+    try:
+        limits.require_within(
+            os.stat(os.fspath(path)).st_size, limits.FILE_BYTES, "bytes in the file"
+        )
+        with open(path, encoding=encoding) as file:
+            if file.buffer.peek().startswith(WORKBOOKS):  # type: ignore[attr-defined]
+                raise InputError(f"{path} is a workbook or a zip archive. Save the table as CSV.")
+            lines = file.readlines() or [""]
+    except UnicodeError:
+        lines = ["\0"]
+    except LookupError:
+        raise InputError(f"There is no encoding {encoding!r}. Try cp1252 or utf-16.") from None
+    except (OSError, TypeError) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+    lines[0] = lines[0].removeprefix("\ufeff")
+    if "\0" in "".join(lines):
+        raise InputError(
+            f"{path} is not {encoding} text. Save it as CSV in UTF-8, or name its encoding with "
+            "--encoding (encoding= in Python), such as cp1252 or utf-16."
+        )
+    return lines
+
+
+def find_separator(sample: list[str], decimal: str | None) -> str:
+    """The separator that makes most lines equally wide: " " for any spaces, and NUL for none."""
+    text = re.sub(r'"[^"]*"', "q", "".join(sample))
+    top = [line.strip() for line in text.split("\n") if line.strip()]
+    middle = top[len(top) // 2] if top else ""
+
+    def agreement(sep: str) -> int:
+        widths = Counter(len(line.split(None if sep == " " else sep)) for line in top)
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    # On a tie the earlier wins, because commas also turn up inside numbers.
+    best = max("\t;|" if decimal == "," and "," not in "".join(top[:1]) else "\t;,|", key=agreement)
+    found = 3 * agreement(best) >= len(top)
+    if any(map(NUMBER.fullmatch, middle.split())) and not re.search("[,;|] ", middle):
+        is_one_column = kind(middle) != "word" and len(top[0].split()) == 1 and top[0] != "q"
+        has_both = best == "\t" and re.search(r"\d  +\S|\S  +-?\d|\.\d+ -?\d|\d -?\d+\.", middle)
+        if not is_one_column and (not found or agreement(" ") + bool(has_both) > agreement(best)):
+            return " "
+    return best if found else "\0"
+
+
+def is_blank(line: str, sep: str) -> bool:
+    """Whether a line holds nothing but empty cells."""
+    return not line.strip(BLANKS + sep)
+
+
+def has_blanks(lines: list[str], sep: str) -> bool:
+    """Whether any of them is blank, at speed."""
+    return not all(map(str.strip, lines, itertools.repeat(BLANKS + sep)))
+
+
+def csv_reader(lines: Iterable[str], sep: str) -> Any:
+    return csv.reader(lines, delimiter=sep, skipinitialspace=True)
+
+
+def split(line: str, sep: str) -> list[str]:
+    return next(records([line], sep), Row(0, [""])).cells
+
+
+def records(
+    lines: Iterable[str], sep: str, above: int = 0, gaps: Container[int] = ()
+) -> Iterator[Row]:
+    """Each row that holds anything or is a gap. `above` lines come before these."""
+    reader, line = csv_reader(lines, sep), above + 1
+    try:
+        for cells in reader:
+            if (cells and cells[0].strip()) or "".join(cells).strip() or line in gaps:
+                yield Row(line, cells)
+            line = above + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"Line {line} cannot be read: {error}. Is a quote left open?") from None
+
+
+def find_gaps(lines: list[str], sep: str, width: int, start: int) -> set[int]:
+    """The numbers of the lines that are empty rows of a series, and do not just space it."""
+    if not has_blanks(lines[start:], sep):
+        return set()
+    filled = [n for n, line in enumerate(lines, 1) if n > start and not is_blank(line, sep)]
+    between = (range(above + 1, below) for above, below in itertools.pairwise(filled))
+    runs = [[n for n in run if (sep if width > 1 else "\n") in lines[n - 1]] for run in between]
+    quoted = {n for n, line in enumerate(lines, 1) if width == 1 and line.startswith('""')}
+    return quoted if all(runs) and len(runs) > 1 else quoted.union(*runs)
+
+
+def tidy_columns(lines: list[str], sep: str, width: int) -> list[list[str]] | None:
+    """The columns, if each line is one whole row that holds something.
+
+    The lines are read as one long row, with a cell of NUL in place of each line's end. A row of
+    another width, or a quote that runs on, moves those cells from their places.
+    """
+    try:
+        cells = next(csv_reader(["".join(lines).replace("\n", f"{sep}\0{sep}")], sep))
+    except csv.Error:
+        return None
+    *columns, ends = (cells[j : -1 : width + 1] for j in range(width + 1))
+    is_aligned = len(cells) == len(lines) * (width + 1) + 1 and ends == ["\0"] * len(lines)
+    return columns if is_aligned and any(all(map(str.strip, c)) for c in columns) else None
+
+
+def untidy_rows(lines: list[str], sep: str, width: int, start: int, done: int) -> Iterator[Row]:
+    """The rows below line `done`, one by one."""
+    gaps = find_gaps(lines, sep, width, start)
+    for row in records([*lines[done:], "\0"], sep, done, gaps):
+        if row.line > len(lines):
+            return
+        if row.cells and row.cells[-1].endswith("\0"):  # our end marker, inside a quoted cell
+            raise InputError(f"A quote that opens after line {row.line - 1} is never closed.")
+        yield row
+
+
+def read_body(
+    lines: list[str], sep: str, width: int, start: int, nrows: int
+) -> tuple[list[str], list[int], Row | None]:
+    """The columns, the line of each row, and the row that ended them by not fitting, if any.
+
+    A column is one string with NULs between its cells. Millions of separate cells would take
+    several times the memory, and twice the time.
+    """
+    blocks: list[list[str]] = []
+    done, misfit = start, None
+    while tidy := tidy_columns(lines[done : min(done + BLOCK_ROWS, start + nrows)], sep, width):
+        blocks.append(["\0".join(column) for column in tidy])
+        done += len(tidy[0])
+    numbers = list(range(start + 1, done + 1))
+    left = nrows - len(numbers) if done < len(lines) else 0
+    rows = itertools.islice(untidy_rows(lines, sep, width, start, done), left)
+    while not misfit and (batch := list(itertools.islice(rows, BLOCK_ROWS))):
+        cells: list[str] = []
+        for line, row in batch:
+            # Empty cells at the end may come or go. Any other mismatch would shift the columns.
+            if len(row) != width:
+                if "".join(row[width:]).strip() or sep in row or (sep == " " and len(row) < width):
+                    misfit = Row(line, row)
+                    break
+                row = (row + [""] * width)[:width]
+            cells += row
+            numbers.append(line)
+        if cells:
+            blocks.append(["\0".join(cells[j::width]) for j in range(width)])
+    return ["\0".join(pieces) for pieces in zip(*blocks)], numbers, misfit
