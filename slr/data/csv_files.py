@@ -122,8 +122,10 @@ def advice(table: Table, block: Block, options: Options) -> str:
         line = block.numbers[doubt.row] if doubt else block.misfit and block.misfit.line
         side = "below" if "skip" in cure else "above"
         ways.append(f"To read the rows {side} line {line}, {give(**cure)}.")
+        if side == "above" and line and line < len(table.lines):
+            ways.append(f"That leaves out lines {line} to {len(table.lines)}.")
     if block.misfit and (not cure or len(block.header) != table.shape.length):
-        ways.append(f"To name the columns yourself, {table.shape.as_data(run=3)}.")
+        ways.append(f"To name the columns yourself, {table.shape.as_data()}.")
     elif doubt and doubt.is_words and not options.names:
         ways.append(f"If that line is a header, {give(skip=block.numbers[doubt.row] - 1)}.")
     elif doubt and not block.misfit:
@@ -132,10 +134,10 @@ def advice(table: Table, block: Block, options: Options) -> str:
     return " ".join([*ways, "Or correct the file."] if ways else ["Correct the file."])
 
 
-def describe_misfit(row: Row, table: Table) -> str:
+def describe_misfit(row: Row, table: Table, block: Block, options: Options) -> str:
     cause = (
         "Put quotes around any cell that holds the separator, and name a decimal comma with "
-        "--decimal (decimal= in Python)."
+        f"--decimal (decimal= in Python). {advice(table, block, options)}"
     )
     if table.sep == " " and any(map(TOUCHING.fullmatch, row.cells)):
         cause = "Two columns touch: put a space between them."
@@ -193,7 +195,7 @@ def read_table(path: Any, options: Options) -> Frame:
     table = find_table(lines, sep, options.decimal, options.na, options.names, options.nrows)
     block = Block(table, options)
     if block.misfit:
-        raise InputError(f"{describe_misfit(block.misfit, table)} {advice(table, block, options)}")
+        raise InputError(describe_misfit(block.misfit, table, block, options))
     require(block.numbers, f"{path} needs a header and at least one row of data.")
     problem = None
     if block.doubt and not (options.names and options.nrows):  # those two vouch for every row

@@ -98,11 +98,10 @@ class Shape:
         has_commas = self.sep == "," and ", " in line and not re.search(r",[^\s,]", line)
         return has_commas and not self.is_roomy and bool(re.search(r"\w \w|\d|[:#]", line))
 
-    def as_data(self, run: int = 1) -> str:
-        """The options that read with no header, from where this many rows in a run are data."""
-        are_data = [len(r.cells) == self.length and not self.are_names(r) for r in self.rows]
-        starts = (row for i, row in enumerate(self.rows) if all(are_data[i : i + run]))
-        first = next(starts, self.rows[-1])
+    def as_data(self) -> str:
+        """The options that read the figures with no header at all."""
+        rows = (row for row in self.rows if len(row.cells) == self.length)
+        first = next((row for row in rows if not self.are_names(row)), self.rows[-1])
         return give(skip=first.line - 1, names=[f"V{j + 1}" for j in range(self.length)])
 
 

@@ -147,6 +147,10 @@ def test_a_last_row_with_no_numbers_is_kept(save, last):
     assert len(slr.read_csv(save(f"{TABLE}{last}\n"))["y"]) == 13
 
 
+def test_a_cure_that_cuts_the_table_short_says_so(save):
+    assert "leaves out lines 7 to 13" in refusal(save(TABLE.replace("p6,", "# p6,")))
+
+
 def test_nothing_below_nrows_is_looked_at(save):
     path = save(f"Station 4\n{HEAD},kg,%\n{BODY}" + 'a;b;"c\n' + "1;2;3;4\n" * 99)
     data = slr.read_csv(path, skip=3, names=["id", "u", "v"], nrows=12)
