@@ -7,6 +7,7 @@ A library that is missing is passed over. To install them all, from the project'
     npm install --prefix ../board simple-statistics jstat regression
     npm install --prefix ../board ml-regression-multivariate-linear
     Rscript -e 'install.packages("jsonlite")'
+    apt install libgsl-dev
 
 Then run:  NODE_PATH=../board/node_modules ../board/bin/python scripts/scoreboard.py
 """
@@ -29,6 +30,8 @@ LIBRARIES = [
     ("numpy", "`polyfit`", "numpy_polyfit.py"),
     ("scipy", "`linregress`", "scipy_linregress.py"),
     ("statsmodels", "`WLS`", "statsmodels_wls.py"),
+    ("statsmodels", "`SARIMAX`", "statsmodels_sarimax.py"),
+    ("GSL", "`gsl_multifit_wlinear`", "gsl_multifit.py"),
     ("scikit-learn", "`LinearRegression`", "sklearn_linear.py"),
     ("pingouin", "`linear_regression`", "pingouin_linear.py"),
     ("linearmodels", "`IV2SLS`", "linearmodels_ols.py"),
@@ -53,6 +56,8 @@ NPM_VERSION = """
 def version_command(package, adapter):
     if package == "R":
         return ["Rscript", "-e", "library(jsonlite); cat(format(getRversion()))"]
+    if package == "GSL":
+        return ["gsl-config", "--version"]
     if package == "Python":
         return [sys.executable, "-c", "import platform; print(platform.python_version())"]
     if adapter.suffix == ".js":
@@ -73,7 +78,7 @@ def installed_version(package, adapter):
 def with_slr(request):
     model = request["formula"], request["data"]
     if "order" in request:
-        fit = slr.arima(*model, order=request["order"])
+        fit = slr.arima(*model, order=request["order"], time=False)
     else:
         fit = slr.lm(*model, request["weights"])
     return slr.report(fit, request["newdata"], request["level"])

@@ -48,6 +48,7 @@ def solver(
     extra_df=0,
     tail_df=0,
     intercept=None,
+    covariance=False,
 ):
     @np.errstate(all="ignore")
     def answer(request):
@@ -74,9 +75,12 @@ def solver(
         se, f = sigma * np.sqrt(np.diag(inverse)), r2 / (1 - r2) * df / (p - ones)
         size, t_df = abs(b / se).astype(float), df + tail_df
         t_star = special.stdtrit(t_df, (1 + request["level"]) / 2)
-        h = np.einsum("ij,jk,ik->i", a, inverse, a)
+        if normal or covariance:
+            h, new_h = (np.einsum("ij,jk,ik->i", rows, inverse, rows) for rows in (a, new_x))
+        else:
+            h, new_h = (((rows @ half) ** 2).sum(axis=1) for rows in (a, new_x))
         standard = e * root_w / (sigma * np.sqrt(1 - h))
-        se_fit = sigma * np.sqrt(np.einsum("ij,jk,ik->i", new_x, inverse, new_x))
+        se_fit = sigma * np.sqrt(new_h)
         log_likelihood = (np.log(w).sum() - n * (np.log(2 * np.pi * sse / n) + 1)) / 2
         found = {
             "n": n,

@@ -8,7 +8,8 @@ from typing import Any
 
 from ..linear.lm import Fit
 from ..reference.oracle import CONTEXT, exact_fit
-from .expectations import Expectation, arma_expectation, linear_expectation
+from .arma import arma_expectation
+from .expectations import Expectation, linear_expectation
 from .readings import Reading, other_readings
 
 
@@ -40,7 +41,9 @@ class Case:
 
     @cached_property
     def expected(self) -> Expectation:
-        return arma_expectation(self.stored) if self.stored else self.least_squares
+        if self.stored and self.order:
+            return arma_expectation(self.stored, self.data, self.newdata, self.order, self.level)
+        return self.least_squares
 
     @cached_property
     def readings(self) -> list[Reading]:

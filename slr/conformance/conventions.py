@@ -18,11 +18,13 @@ from ..reference.oracle import CONTEXT, without_roundoff
 from ..reference.quantities import LIKELIHOOD, PER_ROW
 from .case import Case
 from .expectations import Expectation, Target, linear_expectation
-from .tolerances import SMALLEST_P, TAIL_ERROR
+from .tolerances import ENOUGH_DIGITS, SMALLEST_P, TAIL_ERROR
 
 OTHER_COLUMN = "drops a different one of the aliased columns"
 NEARLY_ALIASED = "drops a column that is nearly, but not exactly, aliased"
 SHARED = "shares a coefficient among aliased columns, as a pseudoinverse does"
+POWERS_OF_TWO = "gives the shortest solution after scaling columns by powers of two, as GSL does"
+COUNTS_ZEROS = "counts rows of weight zero as observations"
 ZEROS = "gives 0, not null, for a dropped column"
 LEFT_OUT = "leaves aliased columns out of its lists"
 REFUSES = "refuses aliased columns"
@@ -68,14 +70,14 @@ def reduced_expectation(case: Case, reduced: Fit) -> Expectation:
     found = linear_expectation(reduced, case.newdata, case.level)
     if not (reduced.design.formula.intercept and reduced.solution.aliased[0]):
         return found
-    # R² and F are still about the mean: as before if other columns make up the constant, and
-    # otherwise not defined. The analysis of variance has lost its starting point.
-    usual = case.expected.targets if reduced.rank == case.fit.rank else {}
-    lost = "r_squared", "adj_r_squared", "f_statistic", "f_p_value"
-    targets = {k: v for k, v in found.targets.items() if k not in lost and "anova" not in k}
-    rounding = {key: found.rounding[key] for key in targets}
-    targets |= {key: usual[key] for key in lost if key in usual}
-    return dataclasses.replace(found, targets=targets, rounding=rounding)
+    # R² and F are still about the mean, and are as before if other columns make up the constant.
+    usual = case.expected.targets
+    kept = about_the_mean(reduced)
+    if reduced.rank == case.fit.rank:
+        kept = {key: usual[key] for key in kept}
+    kept |= {key: usual[key] for key in ("anova_df", "anova_sum_sq")}
+    rounding = {key: error for key, error in found.rounding.items() if key not in kept}
+    return dataclasses.replace(found, targets=found.targets | kept, rounding=rounding)
 
 
 def alternatives(
@@ -84,9 +86,10 @@ def alternatives(
     """Other defensible values of a quantity, each with its convention."""
     usual = targets[key]
     if key in LIKELIHOOD:
-        for convention, change in likelihood_constants(key, case, fit):
-            yield convention, dataclasses.replace(usual, truth=usual.truth + change)
+        n = int(case.expected.targets["n"].truth[0])
+        yield from likelihood_constants(key, usual, fit, n)
     if case.order:
+        yield from for_series(key, case, usual)
         return
     if not fit.design.formula.intercept and key in (centred := about_the_mean(fit)):
         yield "measures R² and F about the mean, even without an intercept", centred[key]
@@ -96,14 +99,31 @@ def alternatives(
         return
     if key == "residuals":
         root_w = np.sqrt(counted(fit, w).astype(float))
-        scaled = (values * root_w for values in dataclasses.astuple(usual))
-        yield "multiplies residuals by the root of the weight", Target(*scaled)
+        scaled = Target(usual.truth * root_w, usual.allowance * root_w, usual.scale * root_w)
+        yield "multiplies residuals by the root of the weight", scaled
     if fit.n < len(w):
-        yield "counts rows of weight zero as observations", counting_zeros(key, case, fit)
+        yield COUNTS_ZEROS, (counting := counting_zeros(key, case, fit))
+        if key in LIKELIHOOD:
+            for convention, target in likelihood_constants(key, counting, fit, len(w)):
+                yield f"{COUNTS_ZEROS}, and {convention}", target
+            # With the log of a zero weight in it, the likelihood is not finite.
+            yield COUNTS_ZEROS, Target(np.array([np.nan]), np.zeros(1), np.zeros(1))
 
 
-def likelihood_constants(key: str, case: Case, fit: Fit) -> Iterator[tuple[str, float]]:
-    n, w = fit.n, fit.design.weights
+def for_series(key: str, case: Case, usual: Target) -> Iterator[Alternative]:
+    assert case.order
+    if key in case.expected.others:
+        yield case.expected.others[key]
+    n, periods = case.expected.targets["n"].truth[0], len(case.data["y"])
+    parameters = len(case.expected.report["terms"]) + 1
+    for count in periods, periods - case.order[1]:
+        changes = {"n": count - n, "bic": parameters * math.log(count / n)}
+        if key in changes:
+            yield "counts gaps or differenced periods as observations", usual.shifted(changes[key])
+
+
+def likelihood_constants(key: str, usual: Target, fit: Fit, n: int) -> Iterator[Alternative]:
+    w = fit.design.weights
     factor, price = {"log_likelihood": (1, 0), "aic": (-2, 2), "bic": (-2, math.log(n))}[key]
     left_out = {"": 0.0, "the constant n·log 2π + n": n * (math.log(2 * math.pi) + 1) / 2}
     if w is not None:
@@ -115,27 +135,32 @@ def likelihood_constants(key: str, case: Case, fit: Fit) -> Iterator[tuple[str, 
     for name, change in left_out.items():
         convention = f"leaves {name} out of the likelihood"
         if name:
-            yield convention, factor * change
+            yield convention, usual.shifted(factor * change)
         if price:
             uncounted = "does not count σ as a parameter in AIC and BIC"
-            yield f"{uncounted}, and {convention}" if name else uncounted, factor * change - price
+            both = f"{uncounted}, and {convention}" if name else uncounted
+            yield both, usual.shifted(factor * change - price)
 
 
 def about_the_mean(fit: Fit) -> dict[str, Target]:
     y, w, df = fit.design.y.astype(float), fit.design.weights, np.float64(fit.df_residual)
     w = np.ones(len(y)) if w is None else w.astype(float)
     unexplained = float(fit.solution.residual_length) ** 2 / (w @ (y - w @ y / w.sum()) ** 2)
-    f = f_statistic(1 - unexplained, fit.rank - 1, unexplained / df)
-    values = {
-        "r_squared": 1 - unexplained,
-        "adj_r_squared": adjusted_r_squared(1 - unexplained, fit.n - 1, df),
-        "f_statistic": f,
-        "f_p_value": f_tail(max(f, 0), fit.rank - 1, df),
-    }
-    found = {}
-    for key, value in values.items():
+
+    def values(unexplained: float) -> dict[str, Any]:
+        f = f_statistic(1 - unexplained, fit.rank - 1, unexplained / df)
+        return {
+            "r_squared": 1 - unexplained,
+            "adj_r_squared": adjusted_r_squared(1 - unexplained, fit.n - 1, df),
+            "f_statistic": f,
+            "f_p_value": f_tail(max(f, 0), fit.rank - 1, df),
+        }
+
+    found, moved = {}, values(unexplained * (1 - 10.0**-ENOUGH_DIGITS))
+    for key, value in values(unexplained).items():
         truth = np.array([value if math.isfinite(value) else math.nan])
-        found[key] = Target(truth, abs(truth) * TAIL_ERROR + SMALLEST_P, 0 * truth)
+        allowance = abs(moved[key] - truth) + abs(truth) * TAIL_ERROR + SMALLEST_P
+        found[key] = Target(truth, allowance, 0 * truth)
     return found
 
 
@@ -151,9 +176,14 @@ def counting_zeros(key: str, case: Case, fit: Fit) -> Target:
     w = fit.design.weights
     assert w is not None
     with decimal.localcontext(CONTEXT):
-        design = dataclasses.replace(fit.design, weights=np.where(w > 0, w, w.max() / 10**40))
-        fit = without_roundoff(fit_design(design, fit.rule))
-    found = linear_expectation(fit, case.newdata, case.level).targets[key]
-    if key in LIKELIHOOD:  # it has the log of a zero weight in it
-        return dataclasses.replace(found, allowance=np.array([np.inf]))
-    return Target(*(v[w > 0] for v in dataclasses.astuple(found))) if key in PER_ROW else found
+        tiny = w.max() / 10**40
+        design = dataclasses.replace(fit.design, weights=np.where(w > 0, w, tiny))
+        counting = without_roundoff(fit_design(design, fit.rule))
+    found = linear_expectation(counting, case.newdata, case.level).targets[key]
+    if key in LIKELIHOOD:  # the vanishing weights have no place in its ½Σlog w
+        logs = (len(w) - fit.n) * float(tiny.ln())
+        return found.shifted(-logs / 2 if key == "log_likelihood" else logs)
+    if key in PER_ROW:
+        parts = np.broadcast_arrays(*dataclasses.astuple(found))
+        return Target(*(part[w > 0] for part in parts))
+    return found

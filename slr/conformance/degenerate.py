@@ -1,9 +1,8 @@
 """What a program may say where the data hold no answer.
 
-Elsewhere in the suite an undefined value is not judged. In this group it is the point: a finite
-number in its place is a fault. That is fair because a program can tell, without any tolerance, that
-a column is constant or that there are too few rows. It cannot tell an exact fit from a very close
-one, so there it may give whatever rounding would.
+Elsewhere in the suite 0/0 may come out as whatever rounding makes it. In this group a finite number
+in its place is a fault. That is fair because a program can tell, without any tolerance, that a
+column is constant or that there are too few rows. It cannot tell an exact fit from a close one.
 """
 
 import math
@@ -15,11 +14,11 @@ import numpy as np
 from ..base.arithmetic import Array
 from ..linear.lm import Fit
 from ..reference.quantities import LIKELIHOOD, P_VALUES, PER_COEFFICIENT
-from .expectations import ENOUGH_DIGITS, Target
+from .expectations import Target
 from .programs import Trouble
+from .tolerances import ENOUGH_DIGITS
 
 GROUP = "degenerate"
-VAST = 1e10  # rounding turns the infinite t and F of an exact fit into numbers beyond this
 # Python, R and Node exit with status 1 when an error is not caught.
 UNCAUGHT_ERRORS = "raised ", "ended with status 1 "
 P_VALUE_OF = {"t_values": "p_values", "f_statistic": "f_p_value"}
@@ -54,14 +53,6 @@ def at_a_limit(key: str, targets: dict[str, Target]) -> Array:
     return np.isnan(targets[key].truth) & (key in LIKELIHOOD)
 
 
-def near_the_limit(key: str, value: float, n: int) -> bool:
-    if key in P_VALUES:
-        return 0 <= value < 1 / VAST
-    if key in LIKELIHOOD:  # it grows only as n times the log of 1/σ
-        return (value if key == "log_likelihood" else -value) > n * math.log(VAST)
-    return abs(value) > VAST
-
-
 def may_be_undefined(key: str, fit: Fit, given: dict[str, Array]) -> bool:
     """Whether R has a value here only because it drops a column, which others need not do."""
     gave_up = not np.isfinite(given.get("coefficients", math.nan)).any()
@@ -69,17 +60,22 @@ def may_be_undefined(key: str, fit: Fit, given: dict[str, Array]) -> bool:
     return bool(fit.solution.aliased.any()) and (gave_up or depends_on_the_choice)
 
 
-def is_minimum_norm(b: Array, fit: Fit) -> bool:
-    """Whether a line for a constant x is the shortest solution, by one of the usual measures.
+def shortest_by(b: Array, fit: Fit) -> str:
+    """The scaling of the columns under which a line for a constant x is shortest. Empty if none.
 
     Every line through (x̄, ȳ) has the right fitted values, even one whose slope is a rounding error
     divided by another. So those values alone cannot tell a convention from an accident.
     """
     x, mean = float(fit.design.columns()[1, 0]), float(fit.solution.coefficients[0])
-    intercept_left_out, as_given = 0.0, mean * x / (1 + x * x)
-    columns_of_length_one = mean / (2 * x) if x else 0.0
-    slopes = np.array([intercept_left_out, as_given, columns_of_length_one])
-    return bool((abs(b[1] - slopes) <= abs(mean) * 10.0**-ENOUGH_DIGITS).any())
+    # Scaled so that x is m times the intercept's column, the slope's share of ȳ is m²/(1 + m²).
+    # Scaling by powers of two rounds nothing, and brings m only within a factor of 2 of 1.
+    near_one = math.frexp(x)[0]
+    scalings = {"centred": [0.0], "none": [x], "length": [1.0], "two": [near_one, 2 * near_one]}
+    for name, sizes in scalings.items():
+        slopes = np.array([mean / x * m * m / (1 + m * m) if x else 0 for m in sizes])
+        if (abs(b[1] - slopes) <= abs(mean) * 10.0**-ENOUGH_DIGITS).any():
+            return name
+    return ""
 
 
 def false_claim(key: str, values: Array, fit: Fit, targets: dict[str, Target], shared: bool) -> str:
@@ -87,8 +83,8 @@ def false_claim(key: str, values: Array, fit: Fit, targets: dict[str, Target], s
 
     `shared` says that the program dropped no column, though some depend on others.
     """
-    absent, limit = must_be_undefined(key, fit, targets), at_a_limit(key, targets)
-    if key == "coefficients" and shared and (fit.rank > 1 or is_minimum_norm(values, fit)):
+    absent = must_be_undefined(key, fit, targets)
+    if key == "coefficients" and shared and (fit.rank > 1 or shortest_by(values, fit)):
         return ""
     if key in PER_COEFFICIENT and not shared:  # these are the usual marks of a dropped column
         absent &= ~(fit.solution.aliased & (values == (1 if key in P_VALUES else 0)))
@@ -97,7 +93,4 @@ def false_claim(key: str, values: Array, fit: Fit, targets: dict[str, Target], s
         claim = f"{key}[{place}] is {value!r}" if len(values) > 1 else f"{key} is {value!r}"
         if absent[i]:
             return f"{claim}, but should be undefined: these data do not determine it"
-        if limit[i] and not near_the_limit(key, value, fit.n):
-            right = "0" if key in P_VALUES else "infinite"
-            return f"{claim}, but should be {right}: every residual is 0"
     return ""

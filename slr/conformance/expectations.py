@@ -1,7 +1,7 @@
 """The right answers to a case, each with the error that it may have."""
 
 import decimal
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,7 @@ from ..linear.lm import Fit
 from ..reference.oracle import CONTEXT
 from ..reference.quantities import COUNTS, NUMBERS, P_VALUES, PER_NEW_ROW, PER_ROW
 from ..reference.report import report
-from .tolerances import SMALLEST_P, Sensitivity, tolerances
-
-ENOUGH_DIGITS = 10  # no case asks for more, however well conditioned
+from .tolerances import ENOUGH_DIGITS, SMALLEST_P, Sensitivity, open_ranges, tolerances
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +21,13 @@ class Target:
     truth: Array  # NaN where undefined
     allowance: Array  # absolute; infinite where double precision cannot settle the value
     scale: Array  # what digits are counted against, where the truth is smaller
+    # Where the allowance is infinite, a value must be undefined or lie between these.
+    low: Any = np.nan
+    high: Any = np.nan
+
+    def shifted(self, change: float) -> "Target":
+        ends = {"low": self.low + change, "high": self.high + change}
+        return replace(self, truth=self.truth + change, **ends)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +37,7 @@ class Expectation:
     condition: float = 1.0  # of X, once its columns all have length 1
     rounding: dict[str, Any] = field(default_factory=dict)  # what `tolerances` found
     gamma: float = 0.0
+    others: dict[str, tuple[str, Target]] = field(default_factory=dict)  # each with its convention
 
     def moved_to(self, key: str, truth: Array) -> Target:
         """The target for another reading of the data, which is as sensitive as this one."""
@@ -41,7 +47,8 @@ class Expectation:
         if key in PER_NEW_ROW:  # a prediction that the data cannot settle exists in no reading
             truth = np.where(np.isnan(self.targets["predicted"].truth), np.nan, truth)
         moved = target(key, truth, self.rounding[key], self.gamma)
-        return Target(truth, moved.allowance, np.fmax(moved.scale, usual.scale))
+        scale = np.fmax(moved.scale, usual.scale)
+        return replace(usual, truth=truth, allowance=moved.allowance, scale=scale)
 
 
 def numbers_of(answers: dict[str, Any]) -> dict[str, Array]:
@@ -70,16 +77,6 @@ def linear_expectation(fit: Fit, newdata: Any, level: float) -> Expectation:
         new_x = None if newdata is None else fit.design.new_columns(newdata)[0].astype(float)
         errors = dict.fromkeys(COUNTS, 0.0) | tolerances(fit, sizes, truths, new_x, level)
     targets = {key: target(key, truth, errors[key], sizes.gamma) for key, truth in truths.items()}
+    for key, (low, high) in open_ranges(fit, sizes, truths).items():
+        targets[key] = replace(targets[key], low=low, high=high)
     return Expectation(answers, targets, sizes.condition, errors, sizes.gamma)
-
-
-def arma_expectation(answers: dict[str, Any]) -> Expectation:
-    """An optimiser stops near the maximum, so these allowances are statistical, not numerical."""
-    truths = numbers_of(answers)
-    allowed = {"log_likelihood": 0.01, "aic": 0.02, "coefficients": 0.02 * truths["std_errors"]}
-    allowed |= dict.fromkeys(PER_NEW_ROW, 0.02 * truths["sigma"])
-    targets = {
-        key: Target(truth, allowed.get(key, 0.02 * abs(truth)) + 0 * truth, 0 * truth)
-        for key, truth in truths.items()
-    }
-    return Expectation(answers, targets)

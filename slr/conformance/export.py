@@ -34,11 +34,11 @@ The answers follow R's conventions. Of columns that depend on one another, the l
 
 def described(case: Case) -> dict[str, Any]:
     answers, tolerance = case.expected.report, {}
-    for key, target in case.expected.targets.items():
+    for key in (key for key in case.expected.targets if key in answers):
         # Two digits say enough, and hide the last bits, in which platforms differ.
         allowed = [
             float(UPWARD.create_decimal(f"{a:.6g}")) if math.isfinite(a) else None
-            for a in target.allowance.tolist()
+            for a in case.expected.targets[key].allowance.tolist()
         ]
         tolerance[key] = allowed if isinstance(answers[key], list) else allowed[0]
     exact = (

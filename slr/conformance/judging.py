@@ -8,16 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arithmetic import Array, quietly
+from ..base.arithmetic import Array, length, quietly
 from ..linear.lm import Fit, counted
 from ..reference.comparison import ALL_DIGITS, agrees, correct_digits
-from ..reference.quantities import COUNTS, LABELS, NUMBERS, PER_COEFFICIENT, PER_ROW
+from ..reference.quantities import (
+    COUNTS,
+    LABELS,
+    LIKELIHOOD,
+    NUMBERS,
+    P_VALUES,
+    PER_COEFFICIENT,
+    PER_ROW,
+)
 from . import conventions, degenerate
 from .case import Case
-from .degenerate import VAST
 from .expectations import Expectation, Target
 from .programs import Trouble
 from .readings import other_readings
+from .tolerances import NOISE
 
 FULL_MARKS = 15  # digits, past which no other reading of the data is tried
 NEARER = 0.05  # digits that another reading must gain, so that a plain fault quotes the oracle
@@ -73,35 +81,43 @@ def judge_values(
     if len(given) != len(target.truth):
         return Finding(0.0, f"{key} has {len(given)} values, but should have {len(target.truth)}")
     fixed = digits is not None and key not in COUNTS
-    # Rounding turns the infinite t and F of an exact fit into numbers that are merely vast.
-    open_ended = (
-        np.isnan(target.truth) & (abs(given) > VAST) if fixed else np.isinf(target.allowance)
-    )
+    low, high = (np.broadcast_to(end, given.shape) for end in (target.low, target.high))
+    unsettled = np.isinf(target.allowance)
+    if fixed:  # digits can be asked of anything but infinity, which rounding makes merely vast
+        unsettled = np.isnan(target.truth) & (np.isinf(high - low) | (key in LIKELIHOOD))
+    possible = ~np.isfinite(given) | ((low <= given) & (given <= high))
     worst, faults = None, []
-    for i in np.flatnonzero(~open_ended).tolist():
+    for i in np.flatnonzero(~(unsettled & possible)).tolist():
         answer, truth, scale = float(given[i]), float(target.truth[i]), float(target.scale[i])
-        allowance = 0.0 if fixed else float(target.allowance[i])
+        allowance = 0.0 if fixed or unsettled[i] else float(target.allowance[i])
         found = correct_digits(answer, truth, scale)
         worst = found if worst is None else min(worst, found)
         if not agrees(answer, truth, digits if fixed and digits else ALL_DIGITS, scale, allowance):
-            needed = digits if fixed else correct_digits(truth + allowance, truth, scale)
             place = names[i] if key in PER_COEFFICIENT else i
             label = f"{key}[{place}]" if len(given) > 1 else key
             shown, right = (repr(v) if math.isfinite(v) else "undefined" for v in (answer, truth))
-            count = f"{math.floor(10 * found) / 10} correct digits, where {needed:.1f} are needed"
-            faults.append((found, f"{label} is {shown}, but should be {right}: {count}"))
+            fault = f"{label} is {shown}, but should be {right}"
+            if unsettled[i] and low[i] <= high[i]:
+                fault += f": rounding could put it only between {low[i]:.3g} and {high[i]:.3g}"
+            elif not unsettled[i]:
+                needed = digits if fixed else correct_digits(truth + allowance, truth, scale)
+                count = math.floor(10 * found) / 10
+                fault += f": {count} correct digits, where {needed:.1f} are needed"
+            faults.append((found, fault))
     return Finding(worst, min(faults)[1] if faults else "")
 
 
 def ignores_order(case: Case, given: dict[str, Array]) -> bool:
     """Whether a program that knows nothing of ARMA errors has fitted least squares instead."""
     plain, arma = case.least_squares.targets, case.expected.targets
-    key = next((key for key in given if key in arma), None)
+    key = next((key for key in given if key in arma and key not in COUNTS), None)
     if key is None:
         return True
 
     def distance(truth: Array) -> float:
-        return float(abs(given[key] - truth).max()) if len(truth) == len(given[key]) else math.inf
+        if len(truth) != len(given[key]):
+            return math.inf
+        return float(np.fmax.reduce(abs(given[key] - truth)))
 
     if len(given[key]) == len(plain[key].truth) != len(arma[key].truth):
         return True
@@ -164,9 +180,9 @@ def model_fitted(verdict: CaseVerdict) -> tuple[Fit, Expectation]:
             continue
         if (dropped & zeros).any():
             verdict.conventions.add(conventions.ZEROS)
-            for name, given in verdict.given.items():
-                if name in PER_COEFFICIENT and given.shape == dropped.shape:
-                    given[dropped] = np.nan
+        for name, given in verdict.given.items():
+            if name in PER_COEFFICIENT and given.shape == dropped.shape:
+                given[dropped & (given == (1 if name in P_VALUES else 0))] = np.nan
         if usual:
             return fit, case.expected
         same_rank = chosen.rank == fit.rank
@@ -179,15 +195,33 @@ def model_fitted(verdict: CaseVerdict) -> tuple[Fit, Expectation]:
     return fit, case.expected
 
 
-def judge_shared(verdict: CaseVerdict, target: Target, digits: float | None) -> None:
-    """Any b that gives the fitted values is a solution. What is said of its parts is arbitrary."""
-    fit, b = verdict.case.fit, verdict.given.get("coefficients")
-    for key in PER_COEFFICIENT:
-        verdict.findings.pop(key, None)
+def determined(fit: Fit) -> Array:
+    """Which coefficients are the same in every solution: no aliased column is made from theirs."""
+    columns, aliased = counted(fit, fit.design.columns().astype(float)), fit.solution.aliased
+    columns /= np.fmax(length(columns)[:, None], np.finfo(float).tiny)
+    parts = np.linalg.lstsq(columns[~aliased].T, columns[aliased].T, rcond=None)[0]
+    found = ~aliased
+    found[~aliased] = abs(parts).max(axis=1) < 1e-12
+    return found
+
+
+def judge_shared(verdict: CaseVerdict, targets: dict[str, Target], digits: float | None) -> None:
+    """Any b that gives the fitted values is a solution. Its shared parts are arbitrary."""
+    fit, b, target = verdict.case.fit, verdict.given.get("coefficients"), targets["fitted"]
+    for key in (key for key in PER_COEFFICIENT[1:] if key in verdict.given):
+        if len(given := verdict.given[key]) == len(fit.names):
+            given = np.where(determined(fit), given, targets[key].truth)
+            verdict.findings[key] = judge_values(key, given, targets[key], list(fit.names), digits)
     if b is not None:
         offset = 0 if fit.design.offset is None else fit.design.offset.astype(float)
         fitted = counted(fit, b @ fit.design.columns().astype(float) + offset)
         finding = judge_values("(x @ coefficients)", fitted, target, names=[], digits=digits)
+        # Parts that cancel can be of any size, but no rule for choosing makes them vast.
+        d = length(fit.design.columns().astype(float))
+        d = np.where(d > 0, d, d.max())
+        if length(b * d) > NOISE * length(fit.solution.coefficients.astype(float) * d) > 0:
+            vast = f"coefficients are over {NOISE} times as large as a solution needs to be"
+            finding = finding if finding.fault else Finding(0.0, vast)
         verdict.findings["coefficients"] = finding
 
 
@@ -200,10 +234,13 @@ def judge_degenerate(
         if key not in targets or len(values) != len(targets[key].truth):
             continue
         if not np.isfinite(values).all() and degenerate.may_be_undefined(key, fit, stated):
-            filled = np.where(np.isfinite(values), values, targets[key].truth)
+            filled = np.where(np.isfinite(verdict.given[key]), values, targets[key].truth)
             verdict.findings[key] = judge_values(key, filled, targets[key], list(fit.names), None)
         if claim := degenerate.false_claim(key, values, fit, targets, shared):
             verdict.findings[key] = Finding(0.0, claim)
+        elif key == "coefficients" and shared and fit.rank == 1:
+            if degenerate.shortest_by(values, fit) == "two":
+                verdict.conventions.add(conventions.POWERS_OF_TWO)
         elif verdict.findings.get(key) == Finding(None) and (
             degenerate.at_a_limit(key, targets).any() or not np.isfinite(values).any()
         ):  # it has no digits to count, but it was judged and is right
@@ -229,7 +266,7 @@ def judge_against(
                 break
         verdict.findings[key] = finding
     if conventions.SHARED in verdict.conventions:
-        judge_shared(verdict, targets["fitted"], digits)
+        judge_shared(verdict, targets, digits)
     return verdict
 
 
@@ -267,6 +304,15 @@ def judge_nearest(
         if has_full_marks(best):
             break
     return best
+
+
+def name_dropped_columns(verdict: CaseVerdict, fit: Fit) -> None:
+    """A fault quotes the values of `fit`, which may not be the model that the formula names."""
+    dropped = ", ".join(name for name, gone in zip(fit.names, fit.solution.aliased) if gone)
+    for key, finding in verdict.findings.items():
+        if dropped and finding.fault and key in verdict.given:
+            fault = f"{finding.fault} (in the model with {dropped} dropped)"
+            verdict.findings[key] = replace(finding, fault=fault)
 
 
 @quietly
@@ -308,6 +354,8 @@ def judge(case: Case, answer: Any, digits: float | None = None) -> CaseVerdict:
     verdict = judge_nearest(verdict, fit, expected, digits)
     if case.group == degenerate.GROUP:
         judge_degenerate(verdict, stated, fit, expected)
+    if conventions.SHARED not in verdict.conventions:  # else no value quoted depends on the choice
+        name_dropped_columns(verdict, fit)
     if verdict.wrong("coefficients"):  # then its way with the columns was no convention
-        verdict.conventions -= {conventions.SHARED, conventions.LEFT_OUT}
+        verdict.conventions -= {conventions.SHARED, conventions.POWERS_OF_TWO, conventions.LEFT_OUT}
     return verdict

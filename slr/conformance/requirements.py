@@ -68,7 +68,7 @@ def keys_left_out(verdict: CaseVerdict, answer: Any, required: Sequence[str]) ->
 
 def has_value(case: Case, key: str) -> bool:
     """Whether the case has this quantity, and double precision can settle it."""
-    target = case.expected.targets.get(key)
+    target = case.expected.targets.get(key) if key in case.expected.report else None
     return target is not None and bool(np.isfinite(target.allowance).any())
 
 

@@ -28,6 +28,8 @@ from ..linear.rounding_error import EPSILON
 
 TAIL_ERROR = 1e-8  # relative, in a p-value or t*: hand-written special functions reach this
 SMALLEST_P = 1e-290  # below this, underflow to zero is fair
+ENOUGH_DIGITS = 10  # no case asks for more, however well conditioned
+NOISE = 1000  # one rounding error divided by another is very seldom larger
 
 
 class Uncertain(NamedTuple):
@@ -45,6 +47,11 @@ def through(formula: Callable[..., Any], *inputs: Uncertain) -> Uncertain:
 
 def positive(value: Any) -> Array:
     return np.where(value > 0, value, np.nan)
+
+
+def shortcut(error: Any, size: Any) -> Any:
+    """Room for a textbook formula whose terms cancel. It is fair only while it keeps a digit."""
+    return np.fmin(error, size / 10)
 
 
 def tail_error(tail: Callable[[float], float], statistic: Uncertain) -> Array:
@@ -87,9 +94,10 @@ class Sensitivity:
         lean = self.gamma * abs(self.inverse @ z).sum(axis=0)
         moved = reach * self.push + lean * self.e + self.gamma * abs(self.b) @ abs(rows)
         moved += self.loose @ abs(z)
-        # Textbooks multiply out x′Gx from the covariance matrix. Its terms cancel, but it is fair.
+        # Textbooks multiply out x′Gx from the covariance matrix. Its terms cancel.
         cancelled = self.gamma * (abs(z) * (abs(self.inverse) @ abs(z))).sum(axis=0)
-        return moved, Uncertain(reach, lean), Uncertain(reach**2, 2 * reach * lean + cancelled)
+        square = Uncertain(reach**2, 2 * reach * lean + shortcut(cancelled, reach**2))
+        return moved, Uncertain(reach, lean), square
 
 
 @quietly
@@ -102,6 +110,8 @@ def tolerances(
     sideways = turn * sizes.e + sizes.loose.sum()  # at right angles to e, so it hardly lengthens e
     shift = sizes.push + sideways  # of the residuals, the fitted values or the effects
     e = Uncertain(sizes.e, sizes.push + np.hypot(sizes.e, sideways) - sizes.e)
+    # F and the scaled residuals divide by ‖e‖, and a shortcut must leave them a digit too.
+    in_ratios = max(sizes.push + turn * sizes.e, shortcut(2 * shift, sizes.e))
     sigma = through(lambda e: e / np.sqrt(df), e)
     t_star = t_critical(level, fit.df_residual)
 
@@ -123,13 +133,14 @@ def tolerances(
         "log_likelihood": log_likelihood,
         "aic": 2 * log_likelihood,
         "bic": 2 * log_likelihood,
-        **variation(fit, truth, e, shift),
-        **by_row(fit, sizes, truth, sigma, shift),
+        **variation(fit, truth, Uncertain(sizes.e, in_ratios), shift),
+        **by_row(fit, sizes, truth, sigma, min(shift, in_ratios)),
+        **dict.fromkeys(("fitted", "residuals"), shift / counted(fit, sizes.root_w)),
     }
     if new_x is not None:
         moved, _, square = sizes.at(new_x)
-        se_mean = through(lambda s, square: s * np.sqrt(square), sigma, square)
-        se_new = through(lambda s, square: s * np.sqrt(1 + square), sigma, square)
+        se_mean = through(lambda s, square: s * np.sqrt(abs(square)), sigma, square)
+        se_new = through(lambda s, square: s * np.sqrt(1 + abs(square)), sigma, square)
         found |= {"predicted": moved, "se_fit": se_mean.error}
         found |= interval("mean", moved, se_mean) | interval("prediction", moved, se_new)
     return found
@@ -141,7 +152,7 @@ def variation(fit: Fit, truth: dict[str, Array], e: Uncertain, shift: float) -> 
     df, total = np.float64(fit.df_residual), np.hypot(float(root_ssr), e.value)
     # R² may fairly be SSR/SST or 1 − SSE/SST, and F may come from R² or from SST − SSE.
     r_squared = Uncertain(truth["r_squared"], 4 * shift / total)
-    unexplained = through(np.square, Uncertain(e.value / total, 2 * shift / total))
+    unexplained = through(np.square, Uncertain(e.value / total, e.error / total))
     unexplained = Uncertain(unexplained.value, unexplained.error + 4 * EPSILON)
     f = through(lambda top, rest: top / positive(rest) * df / df_model, r_squared, unexplained)
     # A term's sum of squares may be the difference between two fits' SSE.
@@ -159,18 +170,59 @@ def variation(fit: Fit, truth: dict[str, Array], e: Uncertain, shift: float) -> 
 def by_row(
     fit: Fit, sizes: Sensitivity, truth: dict[str, Array], sigma: Uncertain, shift: float
 ) -> dict[str, Any]:
-    """Residuals and influence."""
+    """Leverage and influence."""
     root_w, df = counted(fit, sizes.root_w), fit.df_residual
-    h = Uncertain(
-        truth["leverage"], sizes.at(counted(fit, sizes.x) * root_w)[2].error + sizes.gamma
-    )
+    _, reach, square = sizes.at(counted(fit, sizes.x) * root_w)
+    leverage = Uncertain(truth["leverage"], square.error + sizes.gamma)
+    # The rest divide by 1 − h, so that is where a shortcut must keep its digit.
+    least = 2 * reach.value * reach.error + sizes.gamma
+    h = Uncertain(leverage.value, np.fmax(least, shortcut(leverage.error, 1 - leverage.value)))
     e = Uncertain(truth["residuals"] * root_w, shift)
     r = through(lambda e, s, h: e / positive(s) / np.sqrt(1 - h), e, sigma, h)
     return {
-        "fitted": shift / root_w,
-        "residuals": shift / root_w,
-        "leverage": h.error,
+        "leverage": leverage.error,
         "rstandard": r.error,
         "rstudent": through(lambda r: r * np.sqrt((df - 1) / (df - r * r)), r).error,
         "cooks_distance": through(lambda r, h: r * r * h / (1 - h) / fit.rank, r, h).error,
+    }
+
+
+def open_ranges(fit: Fit, sizes: Sensitivity, truth: dict[str, Array]) -> dict[str, Any]:
+    """Where a value may lie if rounding can bring its divisor to 0, so that no tolerance fits it.
+
+    In an exact fit t, F and the likelihood are infinite. But rounding leaves residuals only so
+    long, so they must still be vast. What is left is 0/0, and that is of ordinary size.
+    """
+    n, df, (root_ssr, df_model) = fit.n, np.float64(fit.df_residual), fit.explained()
+    longest = 2 * sizes.e + sizes.push * (1 + 10.0**-ENOUGH_DIGITS / sizes.gamma)
+    sigma = longest / np.sqrt(positive(df))
+    moved, reach, _ = sizes.at(np.eye(len(sizes.b)))
+    t = np.maximum(abs(sizes.b) - moved, 0) / (sigma * reach.value)
+    f = (max(float(root_ssr) - sizes.push, 0) / sigma) ** 2 / positive(df_model)
+    log_weights = np.log(counted(fit, sizes.root_w)).sum()
+    likelihood = log_weights - n * (np.log(longest) + (math.log(2 * math.pi / n) + 1) / 2)
+    most = likelihood + n * math.log(1e160)  # the square of a residual any shorter is 0
+    aic, bic = 2 * (fit.rank + 1), math.log(n) * (fit.rank + 1)
+    # A row's rstudent is infinite if the other rows fit exactly, and then its rstandard² is df.
+    r = truth["rstandard"]
+    alone = (df > 1) & (r * r > df * (1 - 1 / NOISE))
+    least = math.sqrt(NOISE) if sizes.e > NOISE**2 * sizes.push else -NOISE  # if r is noise itself
+
+    def beyond(least: Any, sign: Any) -> tuple[Array, Array]:
+        """From `least` to infinity on the side of `sign`. With a least of 0 the value is 0/0."""
+        near, far = np.where(least == 0, [[-NOISE], [NOISE]], np.broadcast_arrays(least, np.inf))
+        sign = np.where(sign < 0, -1, 1)
+        return np.minimum(sign * near, sign * far), np.maximum(sign * near, sign * far)
+
+    return {
+        "t_values": beyond(t, sizes.b),
+        "p_values": (0, np.array([two_sided_tail(each, df) for each in t])),
+        "f_statistic": beyond(np.array([f]), 1),
+        "f_p_value": (0, f_tail(float(f), df_model, df)),
+        "log_likelihood": (likelihood, most),
+        "aic": (aic - 2 * most, aic - 2 * likelihood),
+        "bic": (bic - 2 * most, bic - 2 * likelihood),
+        "rstandard": (-NOISE, NOISE),
+        "rstudent": beyond(np.where(alone, least, 0), r),
+        "cooks_distance": (0, NOISE),
     }

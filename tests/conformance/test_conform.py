@@ -259,6 +259,7 @@ def test_r_squared_may_be_centred_only_without_an_intercept():
 def test_ways_with_weights():
     def counting(request):
         answer = FAIR(request | {"weights": [w or 1e-30 for w in request["weights"]]})
+        answer["aic"] += request["weights"].count(0) * math.log(1e-30)
         return {
             key: answer[key] for key in ("n", "sigma", "p_values", "fitted", "rstandard", "aic")
         }

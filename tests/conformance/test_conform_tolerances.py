@@ -142,7 +142,8 @@ def test_answers_that_are_not_results():
     assert judge(case, {"error": "singular"}).case is case
     assert judge(case, {"terms": ["a", "b", "c"], "n": 5}).conventions == {conventions.NAMES}
     assert not judge(case, {"coefficients": [2.2, 0.6, None]}).conventions
-    assert judge(case, {"coefficients": [2.2, -0.2, 0.4], "t_values": [1, 2, 3]}).status == "passed"
+    shared = {"coefficients": [2.2, -0.2, 0.4], "t_values": [2.2 / 0.88**0.5, 2, 3]}
+    assert judge(case, shared).status == "passed"
     other = judge(case, {"coefficients": [2.2, None, 0.3], "std_errors": [0.88**0.5, 0.02**0.5]})
     assert other.status == "passed" and conventions.OTHER_COLUMN in other.conventions
 

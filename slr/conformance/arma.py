@@ -1,0 +1,131 @@
+"""What to expect of a regression with ARIMA errors.
+
+The estimates are stored. The rest follows from them and the covariance matrix of the whole series,
+which is slow but shares nothing with `slr.arima`. An optimiser only stops near the maximum, so the
+allowances are statistical, not numerical.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import linalg, special
+
+from ..base.arithmetic import Array, quietly
+from ..reference.quantities import PER_COEFFICIENT, PER_NEW_ROW
+from .expectations import Expectation, Target, numbers_of
+from .tolerances import SMALLEST_P
+
+SHARE = 0.02  # of a standard error, by which an estimate may miss
+OUTER_PRODUCT = "takes standard errors from the outer product of gradients, as statsmodels does"
+UNSCALED = "gives ARMA residuals as plain errors of prediction, not scaled to one variance"
+
+
+def autocovariances(ar: Array, ma: Array, count: int) -> Array:
+    """For shocks of variance 1, from the stationary variance of the state sₜ = Tsₜ₋₁ + R·shock."""
+    size = max(len(ar), len(ma) + 1)
+    t, r = np.eye(size, k=1), np.zeros(size)
+    t[: len(ar), 0], r[: len(ma) + 1] = ar, [1, *ma]
+    column, found = linalg.solve_discrete_lyapunov(t, np.outer(r, r))[0], []
+    for _ in range(count):
+        found.append(column[0])
+        column = t @ column
+    return np.array(found)
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """The data and then the new rows. Its parameters θ are the coefficients and then σ."""
+
+    y: Array  # NaN in the gaps and the new rows
+    x: Array  # a row for each regressor
+    new: int
+    order: list[int]  # d is 0 or 1
+    level: float
+
+    def predictions(self, theta: Array) -> tuple[Array, Array]:
+        """The mean and standard deviation of each period, given those before it."""
+        p, d, q = self.order
+        mean = theta[p + q : -1] @ self.x
+        covariance = linalg.toeplitz(autocovariances(theta[:p], theta[p : p + q], len(mean) - d))
+        if d:  # each error is the first, plus the differences since
+            mean += self.y[0] - mean[0]
+            covariance = covariance.cumsum(axis=0).cumsum(axis=1)
+        errors = (self.y - mean)[d:]
+        seen = np.flatnonzero(np.isfinite(errors))
+        root = np.linalg.cholesky(covariance[np.ix_(seen, seen)])
+        shocks = np.linalg.solve(root, errors[seen])
+        # How much of each observed period's shock shows in each later period.
+        shows = np.linalg.solve(root, covariance[seen]) * (seen[:, None] < np.arange(len(errors)))
+        mean[d:] += shocks @ shows
+        variance = np.diag(covariance) - (shows**2).sum(axis=0)
+        return mean, theta[-1] * np.sqrt(np.append([math.inf] * d, variance))
+
+    def outer_product_errors(self, theta: Array, steps: Array) -> Array:
+        """The information is also the variance of the gradient, summed over the periods."""
+
+        def log_densities(theta: Array) -> Array:
+            mean, sd = self.predictions(theta)
+            return np.asarray(-np.log(sd) - ((self.y - mean) / sd) ** 2 / 2)
+
+        changes = [log_densities(theta + h) - log_densities(theta - h) for h in np.diag(steps)]
+        gradients = np.nan_to_num(changes) / 2  # per step, which keeps the units out of it
+        return np.asarray(steps * np.sqrt(np.diag(np.linalg.inv(gradients @ gradients.T))))[:-1]
+
+    def answers(self, theta: Array, se: Array, scaled: bool) -> dict[str, Array]:
+        b, z = theta[:-1], special.ndtri((1 + self.level) / 2)
+        mean, sd = self.predictions(theta)
+        past, future = slice(-self.new), slice(-self.new, None)
+        residuals = (self.y - mean) * (theta[-1] / sd if scaled else 1)
+        found = {"std_errors": se, "t_values": b / se, "p_values": 2 * special.ndtr(-abs(b / se))}
+        found |= {"fitted": (self.y - residuals if scaled else mean)[past]}
+        found |= {"residuals": residuals[past], "predicted": mean[future], "se_fit": sd[future]}
+        intervals = dict.fromkeys(("mean", "prediction"), (mean[future], sd[future]))
+        for name, (centre, error) in (intervals | {"coefficient": (b, se)}).items():
+            found |= {f"{name}_lower": centre - z * error, f"{name}_upper": centre + z * error}
+        return found
+
+    def targets(self, theta: Array, misses: Array, scaled: bool, se: Any) -> dict[str, Target]:
+        """Each answer may be out by what the misses in θ, and in `se(θ)`, can together do to it."""
+        exact = self.answers(theta, se(theta), scaled)
+        moved = [self.answers(theta + miss, se(theta + miss), scaled) for miss in np.diag(misses)]
+        moved.append(self.answers(theta, se(theta) * (1 + SHARE), scaled))
+        found: dict[str, Target] = {}
+        for key, truth in exact.items():
+            allowance = np.sum([abs(each[key] - truth) for each in moved], axis=0) + SMALLEST_P
+            if key == "p_values":  # a far tail moves by a factor, not by a sum
+                t = found["t_values"]
+                allowance = 2 * special.ndtr(t.allowance - abs(t.truth)) - truth + SMALLEST_P
+            elif key in ("fitted", "residuals"):  # nothing predicts the period lost to a difference
+                allowance[: self.order[1]] = np.nanmax(abs(self.y))
+            found[key] = Target(truth, np.nan_to_num(allowance), 0 * truth)
+        return found
+
+
+@quietly
+def arma_expectation(
+    stored: dict[str, Any], data: Any, newdata: Any, order: list[int], level: float
+) -> Expectation:
+    truths, new = numbers_of(stored), len(newdata.get("x") or newdata["time"])
+    y = np.array([*data["y"], *[None] * new], float)
+    names = stored["terms"][order[0] + order[2] :]
+    x = [np.ones(len(y)) if name == "intercept" else data[name] + newdata[name] for name in names]
+    series, se = Series(y, np.array(x), new, order, level), truths["std_errors"]
+    theta = np.append(truths["coefficients"], truths["sigma"])
+    misses = SHARE * np.append(se, truths["sigma"])
+
+    truths["n"] = n = np.array([np.isfinite(y).sum() - order[1]], float)
+    truths["bic"] = truths["aic"] + len(theta) * (np.log(n) - 2)
+    allowed = {"n": 0, "log_likelihood": 0.01, "aic": 0.02, "bic": 0.02, "coefficients": SHARE * se}
+    allowed |= dict.fromkeys(PER_NEW_ROW, SHARE * truths["sigma"])
+    targets = series.targets(theta, misses, True, lambda _: se) | {
+        key: Target(truth, allowed.get(key, SHARE * abs(truth)) + 0 * truth, 0 * truth)
+        for key, truth in truths.items()
+    }
+    others = series.targets(
+        theta, misses, False, lambda theta: series.outer_product_errors(theta, misses / 100)
+    )
+    named = dict.fromkeys(PER_COEFFICIENT[1:], OUTER_PRODUCT)
+    named |= {"fitted": UNSCALED, "residuals": UNSCALED}
+    return Expectation(stored, targets, others={k: (name, others[k]) for k, name in named.items()})
