@@ -3,6 +3,6 @@
 columns.py reads lists, arrays and frames, with factors.py and times.py for those two kinds.
 csv_files.py reads a file: csv_lines.py splits it, csv_layout.py finds its table, csv_columns.py
 holds each column's text, cells.py reads it, with csv_dates.py for dates, and csv_doubts.py finds
-what may not be data.
-frames.py holds what it returns.
+what may not be data. frames.py holds what it returns. time_columns.py picks out the columns that
+may say when each row is.
 """
