@@ -111,7 +111,7 @@ fits <- lapply(c("CSS-ML", "ML"), function(m) suppressWarnings(arima(y, c(2, 0, 
 save_cases(list(list(order = c(2, 0, 2), data = list(y = y, x = x),
                      log_likelihood = max(sapply(fits, `[[`, "loglik")))), "arima-bump.json")
 
-# Series with gaps. The first has a lower maximum with real MA roots, and R finds the complex pair.
+# Series with gaps. The first two have a lower maximum on the MA boundary, which R avoids.
 best_fit <- function(data, order) {
   fit_with <- function(m) suppressWarnings(arima(data$y, order, xreg = data$x, method = m, kappa = 1e9))
   fits <- lapply(c("CSS-ML", "ML"), fit_with)
@@ -132,8 +132,9 @@ gap_case <- function(pattern, order) {
 }
 
 set.seed(1980)
+two_maxima <- fromJSON(file.path("fixtures", "ma2-with-gaps.json"), simplifyDataFrame = FALSE)
 orders <- list(c(0, 0, 2), c(0, 1, 2), c(0, 0, 3), c(1, 0, 2), c(1, 1, 1), c(2, 0, 1))
 save_cases(c(
-  list(best_fit(fromJSON(file.path("fixtures", "ma2-with-gaps.json")), c(0, 0, 2))),
+  lapply(two_maxima, best_fit, c(0, 0, 2)),
   Map(gap_case, rep(c("few", "many", "block", "weekends"), each = 6), orders, USE.NAMES = FALSE)
 ), "arima-gaps.json")

@@ -176,6 +176,9 @@ class Search:
             if not trusted:
                 pairs = starting_values.paired_starts(self.best_point, p, n)
                 try_starts(starting_values.frequency_grid(self.best_point, p, n) + pairs, 15)
+            # Whittle's estimates should find the maxima inside the circle, but gaps bias them.
+            if len(self.gaps) and self.q:
+                self.try_start([starting_values.inward_start(self.best_point, p, n)], trusted)
 
 
 class Maximum(NamedTuple):

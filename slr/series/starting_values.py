@@ -217,3 +217,9 @@ def boundary_starts(point: Array, p: int, n: int) -> list[list[Array]]:
         ma.sort(key=lambda root: root.real)
         groups += [[as_point(ar, [*ma[:-1], 1], n)], [as_point(ar, [-1, *ma[1:]], n)]]
     return groups
+
+
+def inward_start(point: Array, p: int, n: int) -> Array:
+    """The point with its MA roots drawn in, since a maximum on the circle can hide one inside."""
+    ar, ma = roots_at(point, p)
+    return as_point(ar, [0.8 * root for root in ma], n)

@@ -26,10 +26,11 @@ def test_never_below_r_on_series_with_gaps(case):
     assert fit.converged and fit.log_likelihood > case["log_likelihood"] - 1e-3
 
 
-def test_a_lower_maximum_on_the_boundary_does_not_hide_a_complex_pair():
-    case = fixture("arima-gaps.json")[0]
-    fit = slr.arima("y ~ x", fixture("ma2-with-gaps.json"), (0, 0, 2))
-    assert_close(fit.coefficients, case["coefficients"], rtol=1e-3)
+@pytest.mark.parametrize("k", [0, 1])
+def test_a_lower_maximum_on_the_boundary_does_not_hide_one_inside(k):
+    case, data = fixture("arima-gaps.json")[k], fixture("ma2-with-gaps.json")[k]
+    fit = slr.arima("y ~ x", data, (0, 0, 2))
+    assert_close(fit.ma, case["coefficients"][:2], rtol=1e-3)
     assert not fit.on_boundary and not fit.notes
 
 
