@@ -14,8 +14,9 @@ AR_BOUNDARY = (
 )
 MA_BOUNDARY = (
     "The fit is on the boundary of invertibility: an MA root lies on the unit circle,\n"
-    "where tests and intervals for the MA terms do not hold. Try fewer differences or terms."
+    "where tests and intervals for the MA terms do not hold. Short series often give this by chance."
 )
+OVER_DIFFERENCED = "An MA root at 1 undoes a difference, so there may be one too many."
 NO_DRIFT = (
     "Differencing removes the intercept, so this model has no drift. For a drift, add a\n"
     "regressor that counts the periods, as in y ~ year."

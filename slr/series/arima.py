@@ -181,11 +181,13 @@ def arima(
     # At the AR boundary the likelihood levels off only as a partial autocorrelation tends to ±1.
     ar_boundary = found.flat and bool((abs(process.partials) > math.tanh(4)).any())
     # n periods can resolve distances from the unit circle of about 1/n.
-    ma_boundary = bool((abs(np.roots([1, *process.ma])) > 1 - 0.02 / n).any())
+    roots = np.roots([1, *process.ma])
+    ma_boundary = bool((abs(roots) > 1 - 0.02 / n).any())
     notes = {
         arima_printing.NOT_CONVERGED: not found.converged,
         arima_printing.AR_BOUNDARY: ar_boundary,
         arima_printing.MA_BOUNDARY: ma_boundary,
+        arima_printing.OVER_DIFFERENCED: d and (abs(roots - 1) < 0.02 / n).any(),
         arima_printing.FLAT: found.flat,
         arima_printing.NO_DRIFT: d == 1 and design.formula.intercept and not names,
     }

@@ -252,3 +252,8 @@ def test_a_random_walk_says_that_it_has_no_drift():
     drift = slr.arima("y ~ Year", frame(), (0, 1, 0))
     assert "no drift" not in str(drift)
     assert_close(drift.coefficients, [np.diff(Y).mean()])
+
+
+def test_differencing_independent_errors_is_pointed_out():
+    assert "one too many" in str(slr.arima("y ~ 1", {"y": np.diff(X)}, (0, 1, 1)))
+    assert "one too many" not in str(slr.arima("y ~ 1", {"y": X.cumsum()}, (0, 1, 1)))

@@ -312,7 +312,8 @@ def test_arima_against_r():
 )
 def test_arima_arithmetic(formula, name, order, model):
     fit = series(formula, name, order)
-    text = slr.explain(fit, {"time": [1973, 1974]})
+    time = dataset(name)["time"]
+    text = slr.explain(fit, {"time": time[-1] + (time[1] - time[0]) * np.arange(1, 3)})
     assert model in text and {"u", "s", "log L", "AIC", "upper"} <= set(checked := check_sums(text))
     assert checked.count("ŷ") == 2
     assert ("Forecasts" in slr.explain(fit)) == (formula == "value ~ 1")
