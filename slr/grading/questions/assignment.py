@@ -12,10 +12,12 @@ from ...marking.hypotheses import Hypothesis
 from ...reference.quantities import OF_ONE_PREDICTOR, QUANTITIES
 
 NUMBER = (int, float)
+ONE_OR_MORE = (str, list)
 # A task takes these from the top of the file unless it sets its own.
 SHARED = {"formula": str, "data": str, "newdata": dict, "level": NUMBER, "digits": int}
 SHARED |= {"vary_data": bool, "solution": str, "files": list, "weights": str}
 SHARED |= {"coefficient": str, "null": NUMBER, "alternative": str, "reduced": str}
+SHARED |= {"setup": ONE_OR_MORE, "subset": str, "given": dict}
 TASK = SHARED | {"name": str, "function": str, "arguments": list, "points": dict}
 TOP = SHARED | {"format": int, "title": str, "task": list, "forbid": list, "seed": int}
 TOP |= {"seconds": NUMBER, "megabytes": int}
@@ -26,9 +28,10 @@ OF_THE_SLOPE = [name for name in QUANTITIES if name.startswith("slope")]
 AFFECTS = {"coefficient": {*OF_THE_SLOPE, *OF_ONE_PREDICTOR}, "null": {"slope_t", "slope_p"}}
 AFFECTS |= {"alternative": {"slope_p"}, "reduced": {"f_statistic", "f_p_value"}}
 USUAL_FORMULA = "y ~ x"
-LISTS_OF_NAMES = "arguments", "forbid", "files"
+LISTS_OF_NAMES = "arguments", "forbid", "files", "setup"
 KINDS = {str: "text", int: "a whole number", NUMBER: "a number", bool: "true or false"}
-KINDS |= {list: "a list", dict: "a table"}
+KINDS |= {list: "a list", dict: "a table", ONE_OR_MORE: "a name in quotes, or a list of them"}
+SETUP_LANGUAGES = {".py": "Python", ".r": "R"}
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,9 @@ class Task:
     null: float = 0
     alternative: str = "two.sided"
     reduced: str | None = None
+    setup: tuple[Path, ...] = ()  # run before a student's code; at most one .py and one .R
+    subset: str | None = None
+    given: dict[str, Any] | None = None  # fixed values for arguments
 
     @property
     def custom(self) -> list[str]:
@@ -68,7 +74,7 @@ class Task:
 
     @property
     def paths(self) -> list[Path]:
-        return [path for path in (self.data, *self.files, self.solution) if path]
+        return [path for path in (self.data, *self.files, self.solution, *self.setup) if path]
 
 
 @dataclass(frozen=True)
@@ -126,8 +132,24 @@ def read_task(entry: dict[str, Any], shared: dict[str, Any], number: int, path: 
     for key in entry.keys() & {"data", "solution"}:
         entry[key] = path.parent / entry[key]
     entry["files"] = tuple(path.parent / name for name in files)
+    entry["setup"] = setup_files(entry.get("setup", []), path.parent, where)
     entry.setdefault("name", entry.get("function", f"Task {number}"))
     return Task(**entry)
+
+
+def setup_files(names: str | list[str], folder: Path, where: str) -> tuple[Path, ...]:
+    by_language: dict[str, Path] = {}
+    for name in [names] if isinstance(names, str) else names:
+        language = SETUP_LANGUAGES.get(Path(name).suffix.lower())
+        if language is None:
+            raise InputError(f"{where}: 'setup' must name a .py or an .R file, not {name!r}.")
+        if language in by_language:
+            raise InputError(
+                f"{where}: 'setup' takes one file for each language, but "
+                f"{by_language[language].name} and {name} are both {language}."
+            )
+        by_language[language] = folder / name
+    return tuple(by_language.values())
 
 
 def require_custom(name: str, entry: dict[str, Any], where: str) -> None:

@@ -68,13 +68,16 @@ def set_questions(assignment: Assignment) -> list[Question]:
 
 
 def require_files(task: Task, assignment: Assignment) -> None:
-    for path in filter(None, [*task.files, task.solution]):
+    for path in filter(None, [*task.files, task.solution, *task.setup]):
         if not path.is_file():
             raise InputError(f"there is no file {path}.")
     secrets = [assignment.path, *(each.solution for each in assignment.tasks if each.solution)]
-    for path in task.files:
-        if path.resolve() in map(Path.resolve, secrets):
-            raise InputError(f"students' code can read 'files', so {path} cannot be among them.")
+    for key, paths in ("files", task.files), ("setup", task.setup):
+        for path in paths:
+            if path.resolve() in map(Path.resolve, secrets):
+                raise InputError(
+                    f"students' code can read {key!r}, so {path} cannot be among them."
+                )
     # Students' code finds them all in one folder.
     places = {CLEAN: task.data} | ({task.data.name: task.data} if task.data else {})
     for path in task.files:
