@@ -59,8 +59,17 @@ def runs(*arguments, **options):
     return attempt.runs
 
 
+def output(run):
+    """Each piece's place, and its text or value."""
+    return [tuple(piece.values()) for step in run["steps"] for piece in step["output"]]
+
+
 def shown(run):
-    return [value for step in run["steps"] for value in step["shown"]]
+    return [p["value"] for step in run["steps"] for p in step["output"] if "value" in p]
+
+
+def models(run):
+    return [model for step in run["steps"] for model in step["models"]]
 
 
 def assigned(run):
@@ -68,7 +77,7 @@ def assigned(run):
 
 
 def text(run):
-    return "".join(step["text"] for step in run["steps"])
+    return "".join(p.get("text", "") for step in run["steps"] for p in step["output"])
 
 
 PY_FIT = """import pandas as pd, statsmodels.formula.api as smf
@@ -100,9 +109,9 @@ def test_python_steps(tmp_path):
     *_, product, sentence, _, stored, table = runs(tmp_path, {"a.py": code})[0]["steps"]
     assert (product["place"], product["uses"], product["literals"]) == ("line 3", ["fit"], [-2.5])
     assert product["assigned"] == {"b": pytest.approx(-8.625)}
-    assert (sentence["text"], sentence["shown"]) == ("Slope: 3.45\n", [])
+    assert sentence["output"] == [{"place": "line 4", "text": "Slope: 3.45\n"}]
     assert stored["assigned"] == {"found": {"type": "named", "names": ["b"], "values": [1]}}
-    assert table["shown"][0]["rows"] == ["Intercept", "height"]
+    assert table["output"][0]["value"]["rows"] == ["Intercept", "height"]
 
 
 def test_an_estimator_is_recorded_when_it_is_fitted(tmp_path):
@@ -135,6 +144,86 @@ def test_r_steps(tmp_path):
     assert anova["rows"] == ["height", "Residuals"] and anova["values"][1][3] is None
     assert (tidy["rows"], tidy["columns"], tidy["values"]) == (["a", "b"], ["estimate"], [[1], [2]])
     assert text(run) == "Slope: 3.45 \nn = 15\n"
+
+
+@pytest.mark.parametrize(
+    "name, code",
+    [
+        (
+            "a.py",
+            "def f():\n    print('a:', 1.5)\n    print('b:', [2, 3], end='')\n    no\n\nf()\n4",
+        ),
+        pytest.param(
+            "a.R",
+            "f <- function() {\n cat('a: 1.5\\n')\n cat('b: '); print(2:3)\n no\n}\nf()\n4",
+            marks=needs_r,
+        ),
+    ],
+)
+def test_output_is_in_order_with_the_line_that_printed_it(tmp_path, name, code):
+    [run] = outcome(tmp_path, {name: code}).attempts[0].runs
+    pieces = [("line 2", "a: 1.5\n"), ("line 3", "b: "), ("line 3", [2, 3]), ("line 7", 4)]
+    assert output(run) == pieces
+    assert [step["error"] for step in run["steps"]] == [None, *run["errors"], None]
+    assert run["errors"][0].startswith("line 4: ")
+
+
+@pytest.mark.parametrize(
+    "name, code",
+    [
+        ("a.py", "for i in range(3000):\n    print('x' * 50)\n    print(i)"),
+        pytest.param(
+            "a.R", "for (i in 0:2999) {\n cat(strrep('x', 50))\n print(i) }", marks=needs_r
+        ),
+    ],
+)
+def test_the_end_of_long_output_is_kept(tmp_path, name, code):
+    [run] = runs(tmp_path, {name: code})
+    assert shown(run) == list(range(2800, 3000)) and 25_000 < len(text(run)) <= 50_000
+
+
+def test_python_models_are_recorded_and_a_bare_fit_shows_nothing(tmp_path):
+    pytest.importorskip("sklearn")
+    code = (
+        PY_FIT
+        + """from sklearn.linear_model import LinearRegression
+d = pd.read_csv("women.csv")
+def f():
+    return LinearRegression().fit(d[["height"]], y=d.weight)
+f()
+print(fit, [smf.glm("weight ~ height", d).fit()])
+for _ in range(30): f()
+"""
+    )
+    run = runs(tmp_path, {"a.py": code})[0]
+    assert shown(run) == [[None]] and len(models(run)) == 3 + 20
+    about = [(model["place"], model["formula"]) for model in models(run)[:3]]
+    assert about == [("line 2", "weight ~ height"), ("line 6", None), ("line 8", "weight ~ height")]
+    for model in models(run):
+        assert (model["response"], model["n"], model["terms"][1]) == ("weight", 15, "height")
+        assert model["numbers"] == {"coefficients": LINE}
+
+
+@needs_r
+def test_r_models_are_recorded_and_behave_as_ever(tmp_path):
+    code = """f <- function(d) {
+      w <- d$weight; coef(stats::lm(w ~ height, d))[2]
+    }
+    b <- f(women)
+    m <- glm(weight ~ 1, data = women)
+    a <- aov(weight ~ ., women); m <- update(m, . ~ . + height)
+    deparse(m$call)
+    for (i in 1:30) lm(weight ~ height, women)
+    """
+    [run] = runs(tmp_path, {"a.R": code})
+    assert text(run) == "glm(formula = weight ~ height, data = women)\n"
+    assert [(m["place"], m["formula"], m["n"]) for m in models(run)] == [
+        ("line 2", "w ~ height", 15),
+        ("line 5", "weight ~ 1", 15),
+        *[("line 6", "weight ~ height", 15)] * 2,
+        *[("line 8", "weight ~ height", 15)] * 20,
+    ]
+    assert models(run)[0]["numbers"] == {"coefficients": LINE}
 
 
 def check_totals(tmp_path, name, start, readers):
@@ -224,7 +313,7 @@ def test_notebook_cells(tmp_path):
     ]
     result = outcome(tmp_path, {"a.ipynb": notebook(*cells)})
     [run] = result.attempts[0].runs
-    places = {step["shown"][0]: step["place"] for step in run["steps"] if step["shown"]}
+    places = {value: place for place, value in output(run)}
     assert places == {2: "cell 1, line 6", 3: "cell 3, line 4", 4: "cell 4, line 4"}
     assert not run["errors"] and "json" in result.source["names"]
 
@@ -264,16 +353,18 @@ is `r 3 + 0.45` or so. Also `{r} 7`.
 @r_has("knitr")
 def test_r_markdown(tmp_path):
     [run] = runs(tmp_path, {"a.qmd": DOCUMENT})
-    places = {step["shown"][0]: step["place"] for step in run["steps"] if step["shown"]}
-    assert places == {1: "line 7", 2: "line 22", 5: "line 23"}
-    sentences = [(step["place"], step["text"].strip()) for step in run["steps"] if step["text"]]
-    assert sentences == [("line 29", "The slope is 3.45 or so."), ("line 29", "Also 7.")]
+    assert output(run) == [
+        ("line 7", 1),
+        ("line 22", 2),
+        ("line 23", 5),
+        ("line 29", "The slope is 3.45 or so.\n"),
+        ("line 29", "Also 7.\n"),
+    ]
 
 
 def test_quarto_in_python(tmp_path):
     document = "Text\n```{python}\n#| eval: false\n1\n```\n```{python}\n2\n```\n"
-    [step] = runs(tmp_path, {"a.qmd": document})[0]["steps"]
-    assert (step["place"], step["shown"]) == ("line 7", [2])
+    assert output(runs(tmp_path, {"a.qmd": document})[0]) == [("line 7", 2)]
 
 
 @needs_r
@@ -347,8 +438,7 @@ def test_an_error_has_the_students_line(tmp_path, name, code):
 )
 def test_r_that_runs_only_a_line_at_a_time(tmp_path, code):
     result = outcome(tmp_path, {"a.R": code})
-    last = result.attempts[0].runs[0]["steps"][1:]
-    assert [(step["place"], step["shown"]) for step in last] == [("line 4", [3])]
+    assert output(result.attempts[0].runs[0]) == [("line 4", 3)]
     assert "syntax error" in result.source["errors"][0]
 
 

@@ -7,13 +7,14 @@ import runpy
 import shlex
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from .folder import WORK, Folder, write
-from .models import Summary
+from .models import Summary, note_response
 from .recording import Recorder
 
 # No answer depends on these, so where one is missing its calls do nothing.
@@ -69,6 +70,7 @@ class Importer:
 
     def __init__(self, folder: Folder, recorder: Recorder) -> None:
         self.folder, self.recorder = folder, recorder
+        self.is_fitting = False
         self.additions: dict[str, Callable[[Any], None]] = {
             "urllib.request": folder.take_over_urls,
             "pandas": self.add_to_pandas,
@@ -77,9 +79,16 @@ class Importer:
             "statsmodels.iolib.summary": self.add_to_summaries,
             "statsmodels.iolib.summary2": self.add_to_summaries,
             "statsmodels.iolib.table": lambda table: self.note_text(table.SimpleTable, "as_text"),
-            "statsmodels.regression.linear_model": lambda m: note_fit(m.RegressionResults),
-            "statsmodels.genmod.generalized_linear_model": lambda m: note_fit(m.GLMResults),
-            "statsmodels.tsa.statespace.mlemodel": lambda m: note_fit(m.MLEResults),
+            "statsmodels.regression.linear_model": lambda module: self.add_to_statsmodels(
+                module.RegressionModel, module.RegressionResults
+            ),
+            "statsmodels.genmod.generalized_linear_model": lambda module: self.add_to_statsmodels(
+                module.GLM, module.GLMResults
+            ),
+            "statsmodels.tsa.statespace.mlemodel": lambda module: self.add_to_statsmodels(
+                module.MLEModel, module.MLEResults
+            ),
+            "sklearn.linear_model": self.add_to_scikit_learn,
         }
 
     def install(self) -> None:
@@ -116,6 +125,35 @@ class Importer:
         for name in ("read_csv", "scan_csv"):
             setattr(polars, name, self.folder.reading(getattr(polars, name)))
 
+    def add_to_statsmodels(self, model: type, results: type) -> None:
+        self.note_fits(model)
+        note_summaries(results)
+
+    def add_to_scikit_learn(self, module: Any) -> None:
+        for kind in list(vars(module).values()):
+            if isinstance(kind, type) and hasattr(kind, "fit"):
+                self.note_fits(kind)
+
+    def note_fits(self, kind: Any) -> None:
+        """Have the recorder told of each fit, but not of those that it makes on its way."""
+        method = kind.fit
+
+        @functools.wraps(method)
+        def fit(model: Any, *arguments: Any, **options: Any) -> Any:
+            is_inner, self.is_fitting = self.is_fitting, True
+            try:
+                fitted = method(model, *arguments, **options)
+            finally:
+                self.is_fitting = is_inner
+            if fitted is model:
+                with suppress(TypeError):  # a response with no length
+                    note_response(model, *arguments, **options)
+            if not is_inner:
+                self.recorder.note_model(fitted)
+            return fitted
+
+        kind.fit = fit
+
     def add_to_summaries(self, module: Any) -> None:
         self.note_text(module.Summary, "as_text")
 
@@ -136,7 +174,7 @@ class Importer:
             setattr(kind, name, noting(getattr(kind, name)))
 
 
-def note_fit(kind: type) -> None:
+def note_summaries(kind: type) -> None:
     """Have each summary remember the results that it rounds."""
 
     def noting(method: Callable[..., Any]) -> Callable[..., Any]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 INTERCEPT = "(Intercept)"
 # The keys of slr's report, and statsmodels' names for them.
@@ -10,6 +11,8 @@ PER_TERM |= {"t_values": "tvalues", "p_values": "pvalues"}
 OVERALL = {"n": "nobs", "df_residual": "df_resid", "r_squared": "rsquared"}
 OVERALL |= {"adj_r_squared": "rsquared_adj", "f_statistic": "fvalue", "f_p_value": "f_pvalue"}
 OVERALL |= {"log_likelihood": "llf", "aic": "aic", "bic": "bic"}
+# The response's name and the number of rows, which scikit-learn's estimators do not keep.
+FITTED_TO: WeakKeyDictionary[Any, dict[str, Any]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,10 @@ def as_model(value: Any, is_result: bool = False) -> dict[str, Any] | None:
     return None
 
 
+def is_bare_fit(value: Any) -> bool:
+    return isinstance(value, dict) and list(value.get("numbers", ())) == ["coefficients"]
+
+
 def from_statsmodels(results: Any, summary: Summary | None) -> dict[str, Any]:
     data = results.model.data
     names = list(getattr(results.model, "param_names", None) or results.model.exog_names)
@@ -66,14 +73,22 @@ def from_statsmodels(results: Any, summary: Summary | None) -> dict[str, Any]:
 
     # For bare arrays statsmodels makes up the names y and x1, which say nothing of the data.
     terms = [INTERCEPT if i == constant else str(names[i]) for i in order]
+    formula = getattr(results.model, "formula", None)
     return {
         "type": "model",
-        "summary": summary is not None,
+        "formula": formula if isinstance(formula, str) else None,
         "response": str(data.ynames) if hasattr(data.orig_endog, "iloc") else None,
         "terms": terms if hasattr(data.orig_exog, "iloc") else None,
         "n": int(results.nobs),
         "numbers": numbers,
     }
+
+
+def note_response(estimator: Any, X: Any = None, y: Any = None, *_: Any, **__: Any) -> None:
+    """Takes the arguments of scikit-learn's `fit`."""
+    names = list(getattr(y, "columns", [getattr(y, "name", None)]))
+    name = names[0] if len(names) == 1 and isinstance(names[0], str) else None
+    FITTED_TO[estimator] = {"response": name, "n": len(y)}
 
 
 def from_scikit_learn(estimator: Any) -> dict[str, Any]:
@@ -82,5 +97,6 @@ def from_scikit_learn(estimator: Any) -> dict[str, Any]:
     if getattr(estimator, "fit_intercept", True):
         coefficients.insert(0, estimator.intercept_.item())
         terms = terms and [INTERCEPT, *terms]
-    about = {"summary": False, "response": None, "terms": terms or None, "n": None}
+    about = {"formula": None, "response": None, "terms": terms or None, "n": None}
+    about |= FITTED_TO.get(estimator, {})
     return {"type": "model", **about, "numbers": {"coefficients": coefficients}}

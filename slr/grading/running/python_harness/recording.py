@@ -1,4 +1,4 @@
-"""What one statement shows and assigns.
+"""What one statement shows, fits and assigns.
 
 Objects are taken as values before they are turned into text, so that no digits are lost and no
 print-out has to be parsed. The text that remains is what the student composed.
@@ -7,32 +7,42 @@ print-out has to be parsed. The text that remains is what the student composed.
 import io
 import sys
 from builtins import print as real_print
+from collections.abc import Callable, Iterable
+from traceback import walk_stack
+from types import FrameType
 from typing import Any
 
+from .models import is_bare_fit
+from .statements import place_of
 from .values import MOST_ITEMS, MOST_NUMBERS, MOST_TEXT, plain, size_of
 
-MOST_SHOWN = 200  # by one statement; the last ones are kept
+MOST_SHOWN = 200  # values by one statement; the last ones are kept
+MOST_MODELS = 20  # by one statement; the first ones are kept
+PLACE_COST = 20  # what a piece of output counts for, in characters, besides its text
 RUN_NUMBERS = 250_000  # after so many in one run, only small objects are recorded
 
 
-class Text(io.StringIO):
-    """Keeps the end of what is written, which is where the answers are."""
+def students_line(frames: Iterable[tuple[FrameType, int]], otherwise: str) -> str:
+    """The place of the first of these frames that is in the student's file."""
+    for frame, line in frames:
+        if (file := frame.f_code.co_filename).startswith("submission:"):
+            return place_of(file.removeprefix("submission:"), line)
+    return otherwise
+
+
+class Stream(io.StringIO):
+    """Hands on what is written."""
+
+    def __init__(self, receive: Callable[[str], object]) -> None:
+        super().__init__()
+        self.receive = receive
 
     def write(self, text: str) -> int:
-        super().write(text[-MOST_TEXT:])
-        if self.tell() > 2 * MOST_TEXT:
-            end = self.getvalue()[-MOST_TEXT:]
-            self.truncate(self.seek(0))
-            super().write(end)
+        self.receive(text)
         return len(text)
 
-    def take(self) -> str:
-        text = self.getvalue()
-        self.truncate(self.seek(0))
-        return text
-
     def close(self) -> None:
-        """What was written is still needed."""
+        """The next statement needs it too."""
 
     def reconfigure(self, **_: object) -> None:
         """Scripts written on Windows ask for UTF-8, which this is."""
@@ -40,13 +50,16 @@ class Text(io.StringIO):
 
 class Recorder:
     def __init__(self) -> None:
-        self.text = Text()
-        self.shown: list[Any] = []
+        self.stdout = Stream(self.write)
+        self.place = ""  # of the statement that is running
+        self.output: list[dict[str, Any]] = []
+        self.models: list[dict[str, Any]] = []
+        self.added = 0  # since the output was last trimmed
         self.print_outs: dict[str, Any] = {}  # the objects that lately turned into text
         self.start_run()
 
     def start_run(self) -> None:
-        sys.stdout = self.text
+        sys.stdout = self.stdout
         self.take_output()
         self.spent = 0
         self.objects: dict[str, Any] = {}  # each global, when it was last looked at
@@ -55,30 +68,51 @@ class Recorder:
     def plain(self, thing: Any) -> Any:
         return plain(thing, MOST_NUMBERS if self.spent < RUN_NUMBERS else MOST_ITEMS)
 
+    def here(self) -> str:
+        return students_line(walk_stack(sys._getframe()), self.place)
+
+    def add(self, **piece: Any) -> None:
+        place, last = self.here(), self.output[-1] if self.output else {}
+        if "text" in piece and "text" in last and last["place"] == place:
+            last["text"] += piece["text"]
+        else:
+            self.output.append({"place": place, **piece})
+        self.added += len(piece.get("text", "")) + PLACE_COST
+        if self.added > MOST_TEXT:
+            self.output, self.added = end_of(self.output), 0
+
     def show(self, value: Any) -> None:
-        if value is not None:
+        if (value := without_bare_fits(value)) is not None:
             self.spent += size_of(value)
-            self.shown.append(value)
-            del self.shown[:-MOST_SHOWN]
+            self.add(value=value)
+
+    def write(self, text: str) -> None:
+        """A print-out in the text, as in f"Results: {fit.summary()}", is its object again."""
+        inside = [each for each in self.print_outs if each in text] if "\n" in text else []
+        if inside:
+            before, print_out, after = text.partition(max(inside, key=len))
+            self.write(before)
+            self.show(self.plain(self.print_outs[print_out]))
+            self.write(after)
+        elif text:
+            self.add(text=text)
 
     def print(self, *things: Any, **options: Any) -> None:
-        if (options.get("file") or sys.stdout) is not self.text:
+        if (options.get("file") or sys.stdout) is not self.stdout:
             return real_print(*things, **options)
-        # After a label, as in print("Slope:", b), numbers are part of the student's sentence.
-        has_label = self.text.tell() or any(isinstance(thing, str) for thing in things)
-        words = []
-        for thing in things:
+        has_label = not things or any(isinstance(t, str) or composes_text(t) for t in things)
+        separator, end = options.get("sep"), options.get("end")
+        for i, thing in enumerate(things):
+            if i and has_label:
+                self.write(" " if separator is None else separator)
             if isinstance(thing, str) or composes_text(thing):
-                words.append(str(thing))
-                continue
-            value = self.plain(thing)
-            if has_label and is_numbers(value):
-                words.append(as_text(value))
-            if not (has_label and isinstance(value, float)):
+                self.write(str(thing))
+            elif isinstance(value := self.plain(thing), float) and has_label:
+                self.write(repr(value).removesuffix(".0"))  # part of the student's sentence
+            else:
                 self.show(value)
-        if has_label or words:
-            options["file"] = self.text
-            real_print(*words, **options)
+        if has_label:
+            self.write("\n" if end is None else end)
 
     def display(self, *things: Any, **_: Any) -> None:
         for thing in things:
@@ -93,14 +127,14 @@ class Recorder:
         if len(self.print_outs) > MOST_ITEMS:
             del self.print_outs[next(iter(self.print_outs))]
 
+    def note_model(self, fit: Any) -> None:
+        if len(self.models) < MOST_MODELS and is_bare_fit(model := plain(fit)):
+            self.models.append(model | {"place": self.here()})
+
     def take_output(self) -> dict[str, Any]:
-        text = self.text.take()
-        for print_out in sorted(self.print_outs if text else (), key=len, reverse=True):
-            if print_out in text:  # as in print(f"Results: {fit.summary()}")
-                text = text.replace(print_out, "")
-                self.show(self.plain(self.print_outs[print_out]))
-        shown, self.shown = self.shown, []
-        return {"shown": shown, "text": text}
+        taken = {"output": end_of(self.output), "models": self.models}
+        self.output, self.models, self.added = [], [], 0
+        return taken
 
     def take_assigned(self, scope: dict[str, Any], uses: list[str]) -> dict[str, Any]:
         """The globals that are new, and those used that have changed, as by model.fit(X, y)."""
@@ -128,17 +162,23 @@ def composes_text(thing: Any) -> bool:
     return code is not None and code.co_filename.startswith("submission:")
 
 
-def is_numbers(value: Any) -> bool:
-    if isinstance(value, dict) and value["type"] == "table" and not value["columns"]:
-        value = value["values"]
+def end_of(output: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """As much as there is room for. The answers are at the end."""
+    kept, values, room = [], 0, MOST_TEXT
+    for piece in reversed(output):
+        if "value" in piece:
+            if (values := values + 1) <= MOST_SHOWN:
+                kept.append(piece)
+        elif room > 0:
+            kept.append(piece | {"text": piece["text"][-room:]})
+            room -= len(piece["text"]) + PLACE_COST
+    return kept[::-1]
+
+
+def without_bare_fits(value: Any) -> Any:
+    """Python prints a fit as its class's name, with none of its numbers."""
     if isinstance(value, list):
-        return len(value) <= MOST_ITEMS and all(map(is_numbers, value))
-    return isinstance(value, float)
-
-
-def as_text(numbers: Any) -> str:
-    if isinstance(numbers, dict):
-        return as_text(numbers["values"])
-    if isinstance(numbers, list):
-        return f"[{', '.join(map(as_text, numbers))}]"
-    return repr(numbers).removesuffix(".0")
+        return list(map(without_bare_fits, value))
+    if isinstance(value, dict) and value["type"] == "named":
+        return value | {"values": without_bare_fits(value["values"])}
+    return None if is_bare_fit(value) else value

@@ -15,12 +15,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from traceback import walk_tb
 from typing import Any
 
 from . import calling
 from .folder import Folder, write
 from .libraries import Importer, Shell
-from .recording import Recorder, Text
+from .recording import Recorder, Stream, students_line
 from .statements import (
     IMPORTS,
     UNPARSABLE,
@@ -57,6 +58,7 @@ class Session:
         self.seconds, self.clock_seconds = job["seconds"], job["clock_seconds"]
         self.folder, self.recorder = Folder(job["modules"]), Recorder()
         self.errors: list[str] = []
+        self.error: str | None = None  # that of the last attempt
         self.stuck: set[Statement] = set()
         self.finished: dict[str, Record] = {}  # runs of a script, which tasks often share
         self.prompts = 0
@@ -84,6 +86,7 @@ class Session:
 
     def attempt(self, action: Callable[[], Any], place: str = "", timed: bool = True) -> Any:
         """The action's result, or what it raised."""
+        self.error, self.recorder.place = None, place
         try:
             try:
                 signal.setitimer(signal.ITIMER_PROF, self.seconds * timed)  # processor time
@@ -93,13 +96,10 @@ class Session:
                 signal.setitimer(signal.ITIMER_PROF, 0)
                 signal.setitimer(signal.ITIMER_REAL, 0)
         except BaseException as error:
-            frame = error.__traceback__
-            while frame:
-                if (file := frame.tb_frame.f_code.co_filename).startswith("submission:"):
-                    place = place_of(file.removeprefix("submission:"), frame.tb_lineno)
-                frame = frame.tb_next
+            frames = reversed(list(walk_tb(error.__traceback__)))
+            self.error = describe(error, students_line(frames, place))
             if len(self.errors) < MOST_ERRORS:
-                self.errors.append(describe(error, place))
+                self.errors.append(self.error)
             return error
 
     def input(self, prompt: object = "") -> str:
@@ -128,9 +128,11 @@ class Session:
                 flags = __future__.annotations.compiler_flag
             # A slow import is the machine's doing.
             action = partial(self.execute, statement, scope, flags)
-            outcome = self.attempt(action, statement.cell, timed=not isinstance(node, IMPORTS))
+            outcome = self.attempt(action, statement.place, timed=not isinstance(node, IMPORTS))
             if name == "__main__":
-                step = self.attempt(partial(self.step, statement, scope), statement.cell)
+                step = self.attempt(
+                    partial(self.step, statement, scope, self.error), statement.place
+                )
                 steps += [step] if isinstance(step, dict) else []
             if is_timeout(outcome):
                 self.stuck.add(statement)
@@ -151,9 +153,9 @@ class Session:
         else:
             exec(compile(ast.Module([node], []), file, "exec", flags), scope)
 
-    def step(self, statement: Statement, scope: dict[str, Any]) -> Record:
-        assigned = self.recorder.take_assigned(scope, statement.uses)
-        return statement.description | {"assigned": assigned} | self.recorder.take_output()
+    def step(self, statement: Statement, scope: dict[str, Any], error: str | None) -> Record:
+        step = statement.description | self.recorder.take_output() | {"error": error}
+        return step | {"assigned": self.recorder.take_assigned(scope, statement.uses)}
 
     def record(self, steps: list[Record], value: Any = None) -> Record:
         opened = self.folder.is_data_opened()
@@ -178,17 +180,17 @@ class Session:
             self.errors = []
             self.folder.supply(run)
             self.recorder.start_run()
-            outcome = self.attempt(partial(call, run["arguments"]))
+            outcome = self.attempt(partial(call, run["arguments"]), name)
             value, attributes = (None, {}) if isinstance(outcome, BaseException) else outcome
             step: Record = {"place": name, "code": "", "uses": [], "literals": []}
-            step |= {"assigned": attributes} | self.recorder.take_output()
+            step |= {"assigned": attributes, "error": self.error} | self.recorder.take_output()
             send(kind="run", **self.record([step], value))
             if is_timeout(outcome):
                 return
 
     def take_over(self) -> None:
         """Make this process look like the student's own computer."""
-        sys.argv, sys.stderr = ["submission.py"], Text()
+        sys.argv, sys.stderr = ["submission.py"], Stream(len)
         sys.path.append(str(self.folder.path))
         sys.dont_write_bytecode = True
         self.folder.take_over_paths()

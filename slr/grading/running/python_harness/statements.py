@@ -26,11 +26,14 @@ class Statement:
     node: ast.stmt
     is_echoed: bool  # whether its value is shown without print
 
+    @property
+    def place(self) -> str:
+        return place_of(self.cell, self.node.lineno)
+
     @cached_property
     def description(self) -> dict[str, object]:
-        place = place_of(self.cell, self.node.lineno)
         code, literals = ast.unparse(self.node)[:300], list(numbers_in(self.node))
-        return {"place": place, "code": code, "uses": self.uses, "literals": literals}
+        return {"place": self.place, "code": code, "uses": self.uses, "literals": literals}
 
     @cached_property
     def uses(self) -> list[str]:

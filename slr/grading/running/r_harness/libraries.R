@@ -37,6 +37,11 @@ is_dispensable <- function(package) {
 }
 
 take_over_packages <- function() {
+  # A wrapper would change the call and the frames that these look at. aov() calls lm().
+  for (name in c("lm", "glm")) {
+    begin_with(name, asNamespace("stats"), bquote(on.exit(.(record_model)(returnValue()))))
+    replace_function(name, as.environment("package:stats"), get(name, asNamespace("stats")))
+  }
   lapply(setdiff(names(stand_ins()), R_OWN), function(package) {
     when_loaded(package, function(namespace) {
       ours <- stand_ins()[[package]]

@@ -1,14 +1,18 @@
-# What one statement shows and assigns.
+# What one statement shows, fits and assigns.
 #
 # The student's own print() and cat() lead here. Objects are taken as values and never printed,
 # and what packages print is thrown away, so the text that remains is what the student composed.
 
 MOST_TEXT <- 50000
-MOST_SHOWN <- 200  # by one statement; the last ones are kept
+MOST_SHOWN <- 200  # values by one statement; the last ones are kept
+MOST_MODELS <- 20  # by one statement; the first ones are kept
+PLACE_COST <- 20  # what a piece of output counts for, in characters, besides its text
 RUN_CHARACTERS <- 5e6  # after so many in one run, only small objects are recorded
 
-shown <- character()
-composed <- ""
+running <- ""  # the place of the statement that is running
+NO_OUTPUT <- list(place = character(), is_text = logical(), content = character())
+output <- NO_OUTPUT
+models <- character()
 spent <- 0
 globals <- list()  # as they were after the last statement
 
@@ -24,18 +28,51 @@ recorded <- function(x) {
   value
 }
 
+# The innermost line of the student's own that is running.
+students_line <- function() {
+  for (call in rev(sys.calls())) {
+    place <- place_in_source(attr(call, "srcref"))
+    if (!is.null(place)) return(place)
+  }
+  running
+}
+
+# Text joins the text before it from the same line. What there is no room for goes from the start,
+# since the answers are at the end.
+add_output <- function(content, is_text) {
+  force(content)
+  place <- students_line()
+  last <- length(output$place)
+  if (is_text && last && output$is_text[last] && output$place[last] == place) {
+    output$content[last] <<- paste0(output$content[last], content)
+  } else {
+    output <<- Map(c, output, list(place, is_text, content))
+    last <- last + 1
+  }
+  if (is_text) {
+    size <- nchar(output$content[last])
+    output$content[last] <<- substring(output$content[last], size - MOST_TEXT + 1, size)
+  }
+  after <- function(sizes) sum(sizes) - cumsum(sizes)
+  text_after <- after(output$is_text * (nchar(output$content, "bytes") + PLACE_COST))
+  is_kept <- ifelse(output$is_text, text_after < MOST_TEXT, after(!output$is_text) < MOST_SHOWN)
+  if (!all(is_kept)) output <<- lapply(output, `[`, is_kept)
+}
+
 compose <- function(text) {
-  text <- paste0(composed, iconv(paste(text, collapse = ""), "UTF-8", "UTF-8", sub = "?"))
-  composed <<- substring(text, nchar(text) - MOST_TEXT, nchar(text))
+  text <- iconv(paste(text, collapse = ""), "UTF-8", "UTF-8", sub = "?")
+  if (nzchar(text)) add_output(text, is_text = TRUE)
 }
 
 show_value <- function(x) {
   if (is.character(x) && is.null(dim(x)) && is.null(names(x))) return(compose(paste0(x, "\n")))
   value <- recorded(x)
-  if (value != "null") shown <<- utils::tail(c(shown, value), MOST_SHOWN)
-  # After a label, as in cat("Slope:"); print(b), numbers are part of the student's sentence.
-  if (nzchar(composed) && is.numeric(x) && is.null(dim(x)) && length(x) <= 2) {
-    compose(c(paste(as.vector(x), collapse = " "), "\n"))
+  if (value != "null") add_output(value, is_text = FALSE)
+}
+
+record_model <- function(fit) {
+  if (length(models) < MOST_MODELS && inherits(fit, "lm")) {
+    models <<- c(models, tryCatch(as_model(fit, place = quoted(students_line())), error = function(e) NULL))
   }
 }
 
@@ -79,10 +116,12 @@ record_table <- function(x, ...) {
 }
 
 take_output <- function() {
-  output <- c(shown = json_array(shown), text = quoted(composed))
-  shown <<- character()
-  composed <<- ""
-  output
+  pieces <- ifelse(output$is_text, paste0('"text":', quoted(output$content)), paste0('"value":', output$content))
+  pieces <- sprintf('{"place":%s,%s}', quoted(output$place), pieces)
+  taken <- c(output = json_array(pieces), models = json_array(models))
+  output <<- NO_OUTPUT
+  models <<- character()
+  taken
 }
 
 take_assigned <- function() {

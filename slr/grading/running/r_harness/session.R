@@ -17,14 +17,18 @@ send <- function(kind, ...) {
 note <- function(place, message) {
   if (grepl("reached (CPU|elapsed) time limit", message)) message <- "timed out"
   package <- regmatches(message, regexec("there is no package called .([[:alnum:].]+)", message))
-  if (!is_dispensable(package[[1]][2])) {
-    errors <<- utils::head(c(errors, substr(paste0(place, ": ", message), 1, 300)), MOST_ERRORS)
-  }
-  structure(list(message), class = "failure")
+  noted <- if (!is_dispensable(package[[1]][2])) substr(paste0(place, ": ", message), 1, 300)
+  errors <<- utils::head(c(errors, noted), MOST_ERRORS)
+  structure(list(message, noted = noted), class = "failure")
+}
+
+error_of <- function(outcome) {
+  if (inherits(outcome, "failure") && length(outcome$noted)) quoted(outcome$noted) else "null"
 }
 
 # The action's result, or a failure.
 attempt <- function(action, place) {
+  running <<- place
   on.exit(setTimeLimit())
   tryCatch(
     withCallingHandlers(
@@ -34,10 +38,7 @@ attempt <- function(action, place) {
         tryInvokeRestart("muffleWarning")
       },
       message = function(m) tryInvokeRestart("muffleMessage"),
-      error = function(e) {  # the calls that led here are gone by the time that it is caught
-        places <- lapply(sys.calls(), function(call) place_in_source(attr(call, "srcref")))
-        place <<- utils::tail(c(place, unlist(places)), 1)
-      }
+      error = function(e) place <<- students_line()  # the calls are gone once it is caught
     ),
     quit = function(e) note(place, "quit"),
     error = function(e) { setTimeLimit(); note(place, conditionMessage(e)) }
@@ -69,7 +70,7 @@ load_file <- function(run, is_script) {
     if (is_script) {
       uses <- json_texts(uses_of(statement))
       step <- c(statement$description, uses = uses, assigned = take_assigned(), take_output())
-      steps <- c(steps, json_object(step))
+      steps <- c(steps, json_object(c(step, error = error_of(outcome))))
     }
     if (failed(outcome, "timed out")) {
       stuck <<- c(stuck, i)
@@ -123,7 +124,7 @@ run_function <- function(name, runs) {
     outcome <- attempt(with_compiler(do.call(target, arguments, envir = globalenv())), name)
     step <- c(place = quoted(name), code = quoted(""), uses = "[]", literals = "[]", assigned = "{}")
     value <- if (inherits(outcome, "failure")) "null" else plain_result(outcome)
-    send("run", run_record(json_object(c(step, take_output())), value))
+    send("run", run_record(json_object(c(step, take_output(), error = error_of(outcome))), value))
     if (failed(outcome, "timed out")) return()
   }
 }

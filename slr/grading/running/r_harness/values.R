@@ -85,7 +85,7 @@ plain_result <- function(x) {
 }
 
 # Only the numbers that the student would see on printing it, and any `extras`.
-as_model <- function(x, extras = list()) {
+as_model <- function(x, extras = list(), ...) {
   is_summary <- !inherits(x, "lm")
   if (is_summary) {
     terms <- names(x$aliased)
@@ -113,7 +113,7 @@ as_model <- function(x, extras = list()) {
     vapply(overall, json_numbers, "")
   )
   typed("model",
-    summary = json_flag(is_summary), response = quoted(deparse1(x$terms[[2]])),
-    terms = json_texts(terms), n = json_numbers(n), numbers = json_object(numbers)
+    formula = quoted(deparse1(stats::formula(x$terms))), response = quoted(deparse1(x$terms[[2]])),
+    terms = json_texts(terms), n = json_numbers(n), numbers = json_object(numbers), ...
   )
 }
