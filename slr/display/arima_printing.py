@@ -14,7 +14,7 @@ AR_BOUNDARY = (
 )
 MA_BOUNDARY = (
     "The fit is on the boundary of invertibility: an MA root lies on the unit circle,\n"
-    "where tests and intervals for the MA terms do not hold. Short series often give this by chance."
+    "where tests and intervals for the MA terms do not hold. Short series do this by chance."
 )
 OVER_DIFFERENCED = "An MA root at 1 undoes a difference, so there may be one too many."
 NO_DRIFT = (

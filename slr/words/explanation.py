@@ -17,8 +17,8 @@ from ..formula import predictors
 from ..linear.lm import Fit
 from ..linear.model import Model, aic, parameter_count, read_new_rows
 from ..series.arima import ArimaFit, forecast_errors, on_timeline
-from ..series.likelihood import whiten
 from ..series.checks import future_columns
+from ..series.likelihood import whiten
 from ..simple import centre
 from . import explanation_steps as steps
 from .explanation_steps import MOST_PREDICTIONS, Step, row_sum, shown, sum_of_products
