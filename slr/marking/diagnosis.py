@@ -2,14 +2,15 @@
 
 Quantities are taken in the order of the calculation. Each gets the cheapest account that fits
 every data set: right; a consequence of what has already gone wrong; one new mistake; two. If two
-accounts are equally cheap, or one could fit by luck, no mistake is named.
+accounts are equally cheap, or one could fit by luck, no mistake is named. A wrong count of degrees
+of freedom is remembered even if it has no name, so that it costs once.
 """
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ import numpy as np
 from ..reference.comparison import ALL_DIGITS, agrees
 from ..reference.quantities import P_VALUES, QUANTITIES
 from .custom import Custom
-from .mistakes import MISTAKES, REWORDED, ROUTES, SLIPS
+from .mistakes import MISCOUNTS, MISTAKES, PAIR, REWORDED, ROUTES, SLIPS
 from .placeholders import Answer, is_constant, is_placeholder
 from .rounding import allowance, allowances, last_place
 from .working import Array, Problem, Slip
@@ -25,8 +26,10 @@ from .working import Array, Problem, Slip
 SAME = 6  # digits to which two routes through one calculation agree
 CLOSE = 3.3  # all that rounding to three figures ever promises; enough for an iterative method
 LUCK = {1: 0.25, 2: 1e-4}  # the most `luck` for naming one mistake, or one of the many pairs
+MOST_COUNTS = 4  # with many rows, a rounded answer fits several neighbouring counts
 
 Account = tuple[Slip, ...]
+Search = tuple[list[Slip], int, list[Account]]  # new slips, how many at once, and on top of what
 
 
 @dataclass(frozen=True)
@@ -156,27 +159,31 @@ class Examiner:
 
     def follow_calculation(self, answers: Mapping[str, Answer | None]) -> list[Verdict]:
         verdicts = []
-        made: list[str] = []
+        made: list[str] = []  # the ids of mistakes, and of miscounts
         given: dict[str, Answer] = {}
         astray: dict[str, Answer] = {}  # wrong in a way that has no name
         placeholders: dict[str, Answer] = {}
-        for name in (name for name in QUANTITIES if name in answers):
+        names = [name for name in QUANTITIES if name in answers]
+        for name in names:
             if (answer := answers[name]) is None:
                 verdicts.append(Verdict(name, "missing"))
                 continue
             has_right_shape = all(a.shape == t.shape for a, t in zip(answer, self.expected(name)))
             if not self.is_right(name, answer):
                 if is_placeholder(name, answers, self.problems):
-                    verdicts.append(self.judge_placeholder(name, answer, made))
+                    verdict = self.judge_placeholder(name, answer, made)
+                    verdicts.append(self.unless_repeated(verdict, answers))
                     is_count = name in ("n", "df_residual")  # no t distribution has 0 of them
-                    if has_right_shape and not (is_count or verdicts[-1].earns_points):
+                    if has_right_shape and not (is_count or verdict.earns_points):
                         placeholders[name] = answer
                     continue
                 if placeholders and self.follows(name, answer, (), placeholders, blurred=False):
                     verdicts.append(Verdict(name, "unfounded"))
                     continue
-            verdict = self.judge(name, answer, made, given, astray)
+            verdict = self.unless_repeated(self.judge(name, answer, made, given, astray), answers)
             verdicts.append(verdict)
+            if verdict.kind in ("mistake", "unknown") and name != names[-1]:
+                made += self.miscounts_in(name, answer, made, astray)
             made += verdict.mistakes
             if has_right_shape:
                 given[name] = answer
@@ -185,10 +192,43 @@ class Examiner:
                     astray[name] = answer
         return verdicts
 
+    def unless_repeated(self, verdict: Verdict, answers: Mapping[str, Answer | None]) -> Verdict:
+        """A swap moves two values. One value in both places is better explained as a repeat."""
+        name = verdict.quantity
+        subject, separator, aspect = name.partition("_")
+        if "coefficients-swapped" not in verdict.mistakes or subject not in PAIR:
+            return verdict
+        partner = PAIR[1 - PAIR.index(subject)] + separator + aspect
+        one, other = answers[name], answers.get(partner)
+        if not (one and other):
+            return verdict
+        # Either may be the more rounded.
+        if self.matches(name, one, other, CLOSE) or self.matches(partner, other, one, CLOSE):
+            return Verdict(name, "unknown")
+        return verdict
+
+    def miscounts_in(
+        self, name: str, answer: Answer, made: list[str], astray: dict[str, Answer]
+    ) -> list[str]:
+        """The counts of degrees of freedom that would give this wrong answer."""
+        first = self.problems[0]
+        if "df_residual" not in first.steps_to(name):
+            return []
+        history = self.histories([id for id in made if id in MISTAKES])
+
+        def shows(form: Slip) -> bool:
+            accounts = ((form, *kept) for kept in history)
+            return form.applies(first.model) and self.any_fits(name, answer, accounts, astray)
+
+        fitting = (forms[0].id for forms in MISCOUNTS if any(map(shows, forms)))
+        return list(islice(fitting, MOST_COUNTS))
+
     def histories(self, made: list[str]) -> list[Account]:
         """A student may make a slip in one place and not in another, so any of them may recur."""
         old = [slip for slip in SLIPS if slip.id in made and slip.applies(self.problems[0].model)]
-        return [kept for size in range(4) for kept in different(old, size)]
+        named = [kept for size in range(4) for kept in different(old, size)]
+        miscounts = [form for forms in MISCOUNTS for form in forms if form.id in made]
+        return named + [(form, *kept) for form in miscounts for kept in named]
 
     def judge_placeholder(self, name: str, answer: Answer, made: list[str]) -> Verdict:
         if not any(np.isfinite(values).any() for values in answer):
@@ -213,26 +253,63 @@ class Examiner:
         if is_settled or self.matches(name, answer, self.expected(name)):
             return Verdict(name, "right")
         history = self.histories(made)
-        routes = [(route,) for route in ROUTES if self.passes_through(name, route)]
-        detours = [kept + route for kept in history for route in routes if kept or astray]
-
-        def fits(account: Account) -> bool:
-            return self.matches(name, answer, self.expected(name, account)) or (
-                bool(astray) and self.follows(name, answer, account, astray, blurred=True)
-            )
-
-        if any(fits(ordered(account)) for account in history + detours):
+        detours = self.detours(name, history, astray)
+        if self.any_fits(name, answer, history + detours, astray):
             return Verdict(name, "follows")
-        for count in range(len(given), 0, -1):  # from earlier answers, as they were rounded
+        if self.follows_as_rounded(name, answer, history, given):
+            return Verdict(name, "follows" if made or astray else "right")
+        searches = self.searches(name, made, given, astray)
+        if mistakes := self.only_explanation(name, answer, searches, astray):
+            return Verdict(name, "mistake", mistakes)
+        if self.is_right(name, answer):
+            return Verdict(name, "right")
+        return Verdict(name, "rounded" if self.is_coarse(name, answer) else "unknown")
+
+    def detours(
+        self, name: str, history: list[Account], astray: dict[str, Answer]
+    ) -> list[Account]:
+        """Other right routes to a quantity, which part ways once something has gone wrong."""
+        routes = [route for route in ROUTES if self.passes_through(name, route)]
+        return [(*kept, route) for kept in history for route in routes if kept or astray]
+
+    def any_fits(
+        self, name: str, answer: Answer, accounts: Iterable[Account], astray: dict[str, Answer]
+    ) -> bool:
+        """Whether some account gives the answer, from the true values or the student's own."""
+        for account in map(ordered, accounts):
+            if self.matches(name, answer, self.expected(name, account)):
+                return True
+            if astray and self.follows(name, answer, account, astray, blurred=True):
+                return True
+        return False
+
+    def follows_as_rounded(
+        self, name: str, answer: Answer, history: list[Account], given: dict[str, Answer]
+    ) -> bool:
+        """Whether the answer comes from the first so many answers, just as they were shown."""
+        for count in range(len(given), 0, -1):
             own = {k: a for k, a in list(given.items())[:count] if all(v.any() for v in a)}
             if any(self.follows(name, answer, kept, own, blurred=False) for kept in history):
-                return Verdict(name, "follows" if made or astray else "right")
+                return True
+        return False
 
+    def searches(
+        self, name: str, made: list[str], given: dict[str, Answer], astray: dict[str, Answer]
+    ) -> list[Search]:
+        """Where to look for new mistakes, the likeliest place first."""
+        history = self.histories(made)
         new = [slip for slip in self.slips_in(name) if slip.id not in made]
         # A slip that would have shown in an earlier answer, and did not, is the less likely.
         unseen = [slip for slip in new if not any(slip in self.slips_in(key) for key in given)]
-        searches = [(unseen, 1, history + detours), (new, 1, history)]
-        searches += [] if astray else [(unseen, 2, history), (new, 2, history)]
+        singles = [(unseen, 1, history + self.detours(name, history, astray)), (new, 1, history)]
+        if astray:
+            return singles
+        return [*singles, (unseen, 2, history), (new, 2, history)]
+
+    def only_explanation(
+        self, name: str, answer: Answer, searches: list[Search], astray: dict[str, Answer]
+    ) -> tuple[str, ...]:
+        """The mistakes that the first fruitful search finds, if it finds no rival to them."""
         luck = self.luck(name, answer)
         for slips, size, backgrounds in searches:
             if luck > LUCK[size]:
@@ -240,15 +317,11 @@ class Examiner:
             found = {
                 tuple(sorted(slip.id for slip in fresh))
                 for fresh in different(slips, size)
-                if any(fits(ordered(fresh + background)) for background in backgrounds)
+                if self.any_fits(name, answer, (fresh + old for old in backgrounds), astray)
             }
-            if len(found) == 1:
-                return Verdict(name, "mistake", found.pop())
             if found:
-                break
-        if self.is_right(name, answer):
-            return Verdict(name, "right")
-        return Verdict(name, "rounded" if self.is_coarse(name, answer) else "unknown")
+                return found.pop() if len(found) == 1 else ()
+        return ()
 
     def is_coarse(self, name: str, answer: Answer) -> bool:
         """Whether the answer is right as far as it goes."""

@@ -69,8 +69,11 @@ LETTERS |= {name: ["slope", "coefficients"] for name in ("beta", "theta", "w", "
 LETTERS |= {"bias": ["intercept"], "r": ["correlation"], "e": ["residuals"]}
 # Textbooks disagree: SSR may be the residual sum, SSE the explained one, and RMSE may mean s.
 OTHER_USES = {"ssr": "sse", "sse": "ssr", "rmse": "sigma"}
+OF_INTERVALS = {"lower", "upper", "interval", "ci", "pi"}
+OF_NEW_POINTS = {"prediction", "predicted", "mean", "fit"}
 
 CLEAR, IMPLIED, GUESS = range(3)
+Reading = tuple[list[str], int]  # quantities, and one of those degrees of doubt
 
 
 @dataclass(frozen=True)
@@ -113,48 +116,83 @@ def meaning(label: str) -> Meaning:
     return Meaning(tuple(quantities), doubt, len(text.split()))
 
 
-def quantities_with(ideas: set[str]) -> tuple[list[str], int]:
-    subjects: list[str] = [name for name in ("slope", "intercept") if name in ideas]
-    subjects = subjects or ["coefficient"] * ("coefficient" in ideas)
-    about_new = ideas & {"prediction", "predicted", "mean", "fit"}
-    ends = [f"_{end}" for end in ("lower", "upper") if end in ideas]
+def quantities_with(ideas: set[str]) -> Reading:
+    """The quantities that have these ideas in their names, and how sure that is."""
+    subjects = subjects_in(ideas)
     aspects = [f"_{aspect}" for aspect in ("se", "t", "p") if aspect in ideas]
-
-    def of(subject: str, aspect: str) -> list[str]:
-        return (
-            [VECTORS[aspect], "slope" + aspect] if subject == "coefficient" else [subject + aspect]
-        )
-
     if "variance" in ideas:
-        return ["mse"] * (not subjects), IMPLIED
+        return ([] if subjects else ["mse"]), IMPLIED
     if "squares" in ideas:
         return ["ssr", "sse", "sst", "anova_sum_sq"], GUESS
-    if len(subjects) > 1 or (len(aspects) > 1 and "_p" not in aspects):
+    if len(subjects) > 1 or aspects == ["_se", "_t"]:  # "the p-value of t" is still one thing
         return [], GUESS
-    if (ends or ideas & {"interval", "ci", "pi"}) and not aspects:
-        if "mean" in ideas or "pi" in ideas or ("prediction" in ideas and "ci" not in ideas):
-            subjects = subjects or ["mean" if "mean" in ideas else "prediction"]
-        doubt = CLEAR if subjects else IMPLIED
-        subjects = subjects or ["mean", "prediction", *["coefficient"] * (not about_new)]
-        return [q for s in subjects for e in ends or ["_lower", "_upper"] for q in of(s, e)], doubt
+    subject = subjects[0] if subjects else None
+    if ideas & OF_INTERVALS and not aspects:
+        return limits_with(ideas, subject)
     if "f" in ideas:
         return ["f_p_value" if "p" in ideas else "f_statistic"], CLEAR
-    if aspects and about_new and not subjects:
-        return ["se_fit"] * (aspects == ["_se"] and "prediction" not in ideas), CLEAR
-    if aspects and subjects:
-        return of(subjects[0], aspects[-1]), CLEAR
-    if aspects and "residuals" in ideas:
-        return ["sigma"], CLEAR
     if aspects:
-        others = ["f_p_value"] * ("p" in ideas)
-        return ["slope" + aspects[-1], VECTORS[aspects[-1]], *others], IMPLIED
+        return inference_with(ideas, subject, aspects[-1])
+    return estimates_with(ideas, subject)
+
+
+def subjects_in(ideas: set[str]) -> list[str]:
+    """Which coefficients a label is about. "Slope coefficient" is about the slope."""
+    named: list[str] = [name for name in ("slope", "intercept") if name in ideas]
+    return ["coefficient"] if not named and "coefficient" in ideas else named
+
+
+def names_for(subject: str, aspect: str) -> list[str]:
+    if subject == "coefficient":
+        return [VECTORS[aspect], "slope" + aspect]
+    return [subject + aspect]
+
+
+def limits_with(ideas: set[str], subject: str | None) -> Reading:
+    """One end of an interval, or both."""
+    ends = [f"_{end}" for end in ("lower", "upper") if end in ideas] or ["_lower", "_upper"]
+    if subject := subject or interval_at_new_point(ideas):
+        subjects, doubt = [subject], CLEAR
+    elif ideas & OF_NEW_POINTS:
+        subjects, doubt = ["mean", "prediction"], IMPLIED
+    else:
+        subjects, doubt = ["mean", "prediction", "coefficient"], IMPLIED
+    return [name for each in subjects for end in ends for name in names_for(each, end)], doubt
+
+
+def interval_at_new_point(ideas: set[str]) -> str | None:
+    """Which of the two it is. A "confidence interval for the prediction" could be either."""
+    if "mean" in ideas:
+        return "mean"
+    if "pi" in ideas or ("prediction" in ideas and "ci" not in ideas):
+        return "prediction"
+    return None
+
+
+def inference_with(ideas: set[str], subject: str | None, aspect: str) -> Reading:
+    """A standard error, a t statistic or a p-value."""
+    if subject:
+        return names_for(subject, aspect), CLEAR
+    if ideas & OF_NEW_POINTS:
+        is_se_fit = aspect == "_se" and "prediction" not in ideas
+        return (["se_fit"] if is_se_fit else []), CLEAR
+    if "residuals" in ideas:
+        return ["sigma"], CLEAR
+    if aspect == "_p":
+        return ["slope_p", "p_values", "f_p_value"], IMPLIED
+    return ["slope" + aspect, VECTORS[aspect]], IMPLIED
+
+
+def estimates_with(ideas: set[str], subject: str | None) -> Reading:
+    """What is left: coefficients, predictions and measures of the fit."""
     if "r_squared" in ideas:
         return ["adj_r_squared" if "adj" in ideas else "r_squared"], CLEAR
-    if subjects:
-        return of(subjects[0], ""), CLEAR
+    if subject:
+        return names_for(subject, ""), CLEAR
     if "df" in ideas:
         return ["df_residual"], CLEAR
     if ideas & {"prediction", "predicted"}:
         return ["predicted", "fitted", "prediction_lower", "prediction_upper"], IMPLIED
-    plain = [idea for idea in QUANTITIES if idea in ideas]
-    return (plain[-1:], CLEAR) if plain else (["predicted"] * ("fit" in ideas), GUESS)
+    if plain := [name for name in QUANTITIES if name in ideas]:
+        return plain[-1:], CLEAR
+    return (["predicted"] if "fit" in ideas else []), GUESS

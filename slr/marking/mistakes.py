@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Callable
+from functools import partial
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -210,6 +212,28 @@ def other_limit(name: str) -> list[Slip]:
     ]
 
 
+def miscount(id: str, count: Callable[[int], int]) -> list[Slip]:
+    """One count of degrees of freedom, worked out from n: used throughout, for s², or for t."""
+
+    def is_positive(model: Solved) -> bool:
+        return count(len(model.y)) > 0
+
+    def df(w: Working) -> int:
+        return count(len(w.model.y))
+
+    return [
+        slip(id, is_positive, df_residual=df),
+        slip(id, is_positive, mse=lambda w: w.sse / df(w)),
+        slip(id, is_positive, t_df=df),
+    ]
+
+
+# There are so many of these that one may fit by luck, so none is ever named. They only let the
+# count that an answer shows be recognised when it comes again.
+MISCOUNTS = [
+    *(miscount(f"n - {lost}", partial(add, -lost)) for lost in [*range(31), -1, -2]),
+    *(miscount(f"{fixed}", partial(lambda df, n: df, fixed)) for fixed in range(1, 31)),
+]
 PAIR = "slope", "intercept"
 # In the order of the calculation, since each builds on those above it. The usual form of a mistake
 # comes first. Entries without an id are other routes, which part ways only after a slip.

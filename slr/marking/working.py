@@ -35,10 +35,11 @@ class Solved:
         newdata: Any,
         level: float,
         hypothesis: Hypothesis,
+        subset: str | None = None,
     ) -> None:
         self.inputs = data, weights, newdata, level, hypothesis
-        self.hypothesis = hypothesis
-        self.fit = fit = lm(formula, data, weights)
+        self.hypothesis, self.subset = hypothesis, subset
+        self.fit = fit = lm(formula, data, weights, subset)
         self.formula, self.terms = fit.design.formula, list(fit.names)
         reported = report(fit, newdata, level)
         self.truth = {k: np.array(reported[k], float).ravel() for k in QUANTITIES if k in reported}
@@ -58,7 +59,7 @@ class Solved:
 
     def refit(self, formula: str) -> "Solved":
         if formula not in self.refits:
-            self.refits[formula] = Solved(formula, *self.inputs)
+            self.refits[formula] = Solved(formula, *self.inputs, self.subset)
         return self.refits[formula]
 
     @cached_property
@@ -74,7 +75,7 @@ class Solved:
 
     @cached_property
     def unweighted(self) -> "Solved":
-        return Solved(self.formula.text, self.inputs[0], None, *self.inputs[2:])
+        return Solved(self.formula.text, self.inputs[0], None, *self.inputs[2:], self.subset)
 
     def per_sigma(self, name: str) -> Array:
         """A standard error for s = 1. A perfect fit has none but zero."""
@@ -277,8 +278,9 @@ class Problem:
         newdata: Any = None,
         level: float = 0.95,
         hypothesis: Hypothesis = USUAL,
+        subset: str | None = None,
     ) -> None:
-        self.model: Solved = Solved(formula, data, weights, newdata, level, hypothesis)
+        self.model: Solved = Solved(formula, data, weights, newdata, level, hypothesis, subset)
         self.level: float = level
         self.chosen: slice = hypothesis.chosen(self.model.terms[self.model.k :])
         # The steps that follow the intercept's in a vector such as `t_values`.
