@@ -12,6 +12,7 @@ from .gradescope import write_autograder
 from .handed_in.files import in_folder
 from .handed_in.submissions import collect
 from .output.gradebook import Gradebook
+from .questions.ambiguity import ambiguities
 from .questions.assignment import Assignment, read_assignment
 from .questions.datasets import Question, set_questions
 from .running.sandbox import require_sandbox
@@ -60,7 +61,7 @@ def main(argv: list[str]) -> int:
     warnings = [warning for question in questions for warning in question.warnings()]
     try:
         if not out:
-            warnings += check_solutions(assignment, questions, options.no_sandbox)
+            warnings += check_true_values(assignment, questions, options.no_sandbox)
         if options.check:
             print(*map(printable, [*warnings, f"{assignment.path} can be graded."]), sep="\n")
             return 0
@@ -103,14 +104,14 @@ def require_machine(no_sandbox: bool) -> None:
         require_sandbox()
 
 
-def check_solutions(
+def check_true_values(
     assignment: Assignment, questions: list[Question], no_sandbox: bool
 ) -> list[str]:
     paths = dict.fromkeys(task.solution for task in assignment.tasks if task.solution)
     if paths:
         require_machine(no_sandbox)
-        with_solutions(assignment, questions, None if no_sandbox else assignment.files)
-    return [f"{path} earns full marks." for path in paths]
+        questions = with_solutions(assignment, questions, None if no_sandbox else assignment.files)
+    return [*ambiguities(questions), *(f"{path} earns full marks." for path in paths)]
 
 
 def require_apart(out: Path, submissions: Path) -> None:

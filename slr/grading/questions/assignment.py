@@ -3,9 +3,12 @@
 import math
 import re
 import tomllib
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ...base.errors import InputError, suggestion
 from ...marking.hypotheses import Hypothesis
@@ -107,6 +110,8 @@ def read_assignment(path: Path) -> Assignment:
         raise InputError(f"{path} has no tasks. Start each one with the line [[task]].")
     shared = {key: top.pop(key) for key in SHARED if key in top}
     tasks = tuple(read_task(entry, shared, i, path) for i, entry in enumerate(entries, 1))
+    used = {name for task in tasks for name in task.given or ()}
+    require_used(shared.get("given", ()), used, str(path))
     forbid = tuple(top.pop("forbid", ()))
     return Assignment(path, title=top.pop("title", path.stem), tasks=tasks, forbid=forbid, **top)
 
@@ -118,6 +123,7 @@ def read_task(entry: dict[str, Any], shared: dict[str, Any], number: int, path: 
     validate(entry, TASK, where)
     if not entry.get("points"):
         raise InputError(f"{where} asks for nothing. Add, say, points = {{ slope = 1 }}.")
+    own_values = entry.get("given", ())
     files = dict.fromkeys([*shared.get("files", ()), *entry.get("files", ())])
     # A task about another model need not have the coefficient that the rest are about.
     idle = {key for key, names in AFFECTS.items() if names.isdisjoint(entry["points"])}
@@ -133,6 +139,10 @@ def read_task(entry: dict[str, Any], shared: dict[str, Any], number: int, path: 
         entry[key] = path.parent / entry[key]
     entry["files"] = tuple(path.parent / name for name in files)
     entry["setup"] = setup_files(entry.get("setup", []), path.parent, where)
+    entry["subset"] = entry.get("subset") or None  # "" lifts the one at the top
+    arguments = entry.get("arguments", Task.arguments) if "function" in entry else ()
+    require_used(own_values, arguments, where)
+    entry["given"] = given_values(entry.get("given", {}), arguments, where) or None
     entry.setdefault("name", entry.get("function", f"Task {number}"))
     return Task(**entry)
 
@@ -150,6 +160,29 @@ def setup_files(names: str | list[str], folder: Path, where: str) -> tuple[Path,
             )
         by_language[language] = folder / name
     return tuple(by_language.values())
+
+
+def require_used(given: Iterable[str], arguments: Collection[str], where: str) -> None:
+    for name in given:
+        if name not in arguments:
+            raise InputError(f"{where}: {name!r} is given, but is in no function's 'arguments'.")
+
+
+def given_values(given: dict[str, Any], arguments: Collection[str], where: str) -> dict[str, Any]:
+    """Those that the function takes, in a form that Python and R can both be handed."""
+    values = {}
+    for name in (name for name in given if name in arguments):
+        cells = np.array(given[name], object)
+        kinds = {type(cell) for cell in cells.flat}
+        is_numbers = kinds <= {int, float} and all(map(math.isfinite, cells.flat))
+        if not cells.size or cells.ndim > 2 or not (is_numbers or kinds in ({str}, {bool})):
+            raise InputError(
+                f"{where}: the given {name!r} must be a finite number, text, true or false, a list "
+                "of one of these, or a list of such lists of one length."
+            )
+        # In an array of integers, theta[0] -= 0.1 would silently be cut to a whole number.
+        values[name] = cells.astype(float).tolist() if is_numbers and cells.ndim else given[name]
+    return values
 
 
 def require_custom(name: str, entry: dict[str, Any], where: str) -> None:

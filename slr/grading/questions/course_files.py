@@ -18,7 +18,7 @@ from ...data.csv_layout import find_table
 from ...data.csv_lines import read_body, read_lines
 from .assignment import Task
 
-CLEAN = "data.csv"  # with commas, and without the rows that the model cannot use
+CLEAN = "data.csv"  # with commas, and, unless the task has a subset, only the model's rows
 TABLES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xls", ".xlsx", ".rdata", ".rda", ".rds")
 Run = dict[str, Any]
 
@@ -99,7 +99,11 @@ def altered(path: Path, before: str, after: str) -> bytes:
 
         saved, old, new = as_texts(path), table(before.encode()), table(after.encode())
         rows = list(rows_kept(saved, old))
-        changes = {name: dict(zip(rows, new[name])) for name in new if new[name] != old[name]}
+        changes = {
+            name: {row: now for row, was, now in zip(rows, old[name], new[name]) if now != was}
+            for name in new
+            if new[name] != old[name]
+        }
         content = with_cells(path, changes)
         reread = table(content)
         if all([reread[name][row] for row in rows] == new[name] for name in changes):

@@ -8,7 +8,7 @@ the same 0.00. So the samples are small, slope both ways, lie off centre, and ha
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,9 @@ import numpy as np
 from ...base.errors import InputError, suggestion
 from ...data.columns import find_column
 from ...data.csv_files import read_csv
+from ...data.factors import Factor
+from ...formula.expressions import Evaluator
+from ...formula.syntax import parse
 from ...formula.terms import sides
 from ...linear.lm import lm
 from ...marking.diagnosis import Examiner
@@ -28,6 +31,8 @@ from .course_files import CLEAN
 
 RESIDUAL_DF = (3, 4, 6, 9, 14)
 MOST_ROWS = 20_000
+TRIES = 10
+LEAST_ALTERED = 0.25  # of a subset's rows. With fewer, a typed-in answer might still be near enough
 INVERSES: dict[str, Callable[[Array], Array]] = {"log": np.exp, "log10": lambda z: 10**z}
 INVERSES |= {"log2": np.exp2}
 Table = dict[str, Array]
@@ -91,6 +96,11 @@ def require_files(task: Task, assignment: Assignment) -> None:
 def set_question(task: Task, rng: np.random.Generator) -> Question:
     if task.data and not is_regression(task, table := read_csv(task.data)):
         return without_model(task, task.data, table)
+    if task.subset and not task.data:
+        raise InputError(
+            "'subset' chooses rows of your own data, and cannot be used with generated data. "
+            'Give a file: data = "….csv". Or lift it for this task: subset = "".'
+        )
     tables = list(own_data(task, table, rng) if task.data else generated(task, rng))
     wanted = [name for name in task.points if name in PER_NEW_ROW]
     passed = task.function and any(name.endswith("_new") for name in task.arguments)
@@ -99,9 +109,10 @@ def set_question(task: Task, rng: np.random.Generator) -> Question:
             f"{wanted[0]!r} needs a place to predict at. Add a line such as "
             "newdata = { x = 8 }, or give the function the argument x_new."
         )
-    points = [task.newdata or (outlying(task, t, rng) if passed else None) for t in tables]
+    parts = [on_rows(table, rows_used(task, table)) if task.subset else table for table in tables]
+    points = [task.newdata or (outlying(task, part, rng) if passed else None) for part in parts]
     problems = [
-        Problem(task.formula, table, task.weights, point, task.level, task.hypothesis)
+        Problem(task.formula, table, task.weights, point, task.level, task.hypothesis, task.subset)
         for table, point in zip(tables, points)
     ]
     for name in (name for name in task.points if name in QUANTITIES):
@@ -109,8 +120,8 @@ def set_question(task: Task, rng: np.random.Generator) -> Question:
         if not np.isfinite(problems[0].working()[name]).any():
             raise InputError(f"{name!r} is undefined for this model and data.")
     runs = [
-        inputs_for(task, table, offered(table, point, problem))
-        for table, point, problem in zip(tables, points, problems)
+        inputs_for(task, table, offered(part, point, problem))
+        for table, part, point, problem in zip(tables, parts, points, problems)
     ]
     examiner = Examiner(problems, task.digits, by_first=settled_by_own_data(task))
     return Question(task, examiner, {"task": task, "function": task.function, "runs": runs})
@@ -132,7 +143,7 @@ def is_regression(task: Task, table: Table) -> bool:
     if task.formula != USUAL_FORMULA or task.custom != list(task.points):
         return True
     try:
-        lm(task.formula, table, task.weights)
+        lm(task.formula, table, task.weights, task.subset)
     except InputError:
         return False
     return True
@@ -142,8 +153,10 @@ def without_model(task: Task, path: Path, table: Table) -> Question:
     """With no response to alter, there is one data set. A model of no terms stands in."""
     rows = len(next(iter(table.values())))
     require_few_rows(path, rows)
-    problem = Problem("`(row)` ~ 0", table | {"(row)": np.arange(1.0, rows + 1)}, level=task.level)
-    run = inputs_for(task, table, always_offered(table, task.level))
+    numbered = table | {"(row)": np.arange(1.0, rows + 1)}
+    problem = Problem("`(row)` ~ 0", numbered, level=task.level, subset=task.subset)
+    part = on_rows(table, np.asarray(problem.model.fit.design.rows))
+    run = inputs_for(task, table, always_offered(part, task.level))
     job = {"task": task, "function": task.function, "runs": [run]}
     return Question(task, Examiner([problem], task.digits), job)
 
@@ -155,6 +168,8 @@ def require_few_rows(path: Path | None, rows: int) -> None:
 
 def inputs_for(task: Task, table: Table, values: dict[str, Any]) -> dict[str, Any]:
     arguments = task.arguments if task.function else ()
+    require_free_names(task, values)
+    values = values | (task.given or {})
     for name in arguments:
         if name not in values:
             raise InputError(f"there is no argument {name!r}. {suggestion(name, values)}")
@@ -164,6 +179,19 @@ def inputs_for(task: Task, table: Table, values: dict[str, Any]) -> dict[str, An
         "arguments": [values[name] for name in arguments],
         "variables": {"x_new": values["x_new"]} if is_script_with_point else {},
     }
+
+
+def require_free_names(task: Task, supplied: Collection[str]) -> None:
+    """slr works out its own quantities from the values that it supplies, so those must stand."""
+    built_in = [name for name in task.points if name in QUANTITIES]
+    has_interval = any(name.endswith(("_lower", "_upper")) for name in built_in)
+    for name in task.given or ():
+        is_idle = name in ("alpha", "level") and not has_interval  # alpha may be a learning rate
+        if name in supplied and built_in and not is_idle:
+            raise InputError(
+                f"{name!r} is given, but slr supplies an argument of that name, from the data or "
+                "the task's keys. Call yours something else, or take it out of 'given'."
+            )
 
 
 def generated(task: Task, rng: np.random.Generator) -> Iterator[Table]:
@@ -213,15 +241,65 @@ def to_figures(values: Array, figures: int) -> Array:
     return np.array([float(f"{value:.{figures}g}") for value in values])
 
 
+def rows_used(task: Task, table: Table) -> Array:
+    return np.asarray(lm(task.formula, table, task.weights, task.subset).design.rows)
+
+
+def on_rows(table: Table, rows: Array) -> Table:
+    return {name: column[rows] for name, column in table.items()}
+
+
 def own_data(task: Task, table: Table, rng: np.random.Generator) -> Iterator[Table]:
     """The instructor's data, then copies with the response shuffled and in other units."""
-    design = lm(task.formula, table, task.weights).design
-    require_few_rows(task.data, design.n_data)
-    yield (table := {name: column[np.asarray(design.rows)] for name, column in table.items()})
+    rows = rows_used(task, table)
+    require_few_rows(task.data, len(next(iter(table.values()))))
+    if not task.subset:  # with one, choosing the rows is part of the question
+        table, rows = on_rows(table, rows), np.arange(len(rows))
+    yield table
     for scale in (10, 100) if task.vary_data else ():
-        order = rng.permutation(len(design.y))
         response = columns_called(table, sides(task.formula)[0].names())[0]
-        yield table | {response: to_figures(scale * table[response][order], 15)}
+        if task.subset and response in subset_columns(task.subset, table):
+            yield within_subset(task.subset, table, response, rows, rng)
+        else:
+            y = table[response].copy()
+            y[rows] = y[rows[rng.permutation(len(rows))]]
+            yield table | {response: to_figures(scale * y, 15)}
+
+
+def subset_columns(subset: str, table: Table) -> list[str]:
+    scope = Evaluator(table)
+    scope.variable(parse(subset), subset)
+    return columns_called(table, scope.columns)
+
+
+def within_subset(
+    subset: str, table: Table, response: str, rows: Array, rng: np.random.Generator
+) -> Table:
+    """Other responses for which a condition on the response still picks the very same rows.
+
+    In other units, y < 50 might leave no rows at all. So each value only moves towards that of
+    another row of the subset, and stays as it was if the move would take its row out.
+    """
+
+    def chosen(y: Array) -> Array:
+        condition = Evaluator(table | {response: y}).variable(parse(subset), subset)
+        assert isinstance(condition, Factor)  # lm has accepted it
+        return np.asarray(condition.codes == 1)
+
+    old = table[response]
+    wanted = chosen(old)
+    # A condition such as y > mean(y) moves with the values. A plain shuffle leaves it in place.
+    for is_shuffle in [False] * TRIES + [True] * TRIES:
+        y, others = old.astype(float), rng.permutation(old[rows])
+        between = old[rows] + rng.uniform(0.5, 1, len(rows)) * (others - old[rows])
+        y[rows] = others if is_shuffle else to_figures(between, 15)
+        y = np.where(chosen(y) == wanted, y, old)
+        if (chosen(y) == wanted).all() and np.mean(y[rows] != old[rows]) >= LEAST_ALTERED:
+            return table | {response: y}
+    raise InputError(
+        f"{response} cannot be altered without changing the rows that {subset!r} picks. Choose "
+        "them by another column, or set vary_data = false."
+    )
 
 
 def columns_called(table: Table, names: Any) -> list[str]:
@@ -263,6 +341,7 @@ def offered(table: Table, point: dict[str, Any] | None, problem: Problem) -> dic
     values["alternative"] = problem.model.hypothesis.alternative
     values["y"] = table[columns_called(table, sides(formula.source)[0].names())[0]].tolist()
     values["X"] = [list(row) for row in zip(*(table[name].tolist() for name in predictors))]
+    values["design"] = problem.model.fit.design.columns().T.tolist()
     point = dict(zip(columns_called(table, point or ()), (point or {}).values()))
     if point:
         values["X_new"] = [point[name] for name in predictors]
