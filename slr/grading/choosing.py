@@ -9,15 +9,18 @@ is the answer to the second task.
 import re
 from dataclasses import dataclass, field
 
+from .handed_in.sources import Source
 from .handed_in.submissions import Program, defines, loaded_by, may_answer
 from .questions.datasets import Question
-from .reading.finding_answers import Finding, find_answers
-from .reading.records import read_run
+from .reading.answers import Finding, find_answers
 from .reading.subject import Subject
 from .running.machine import Attempt, Machine, MachineFault, texts
 from .running.packages import NO_PACKAGE, lacking
 
-IMPORT = re.compile(r"(import|from) |(suppress\w+\()*(library|require)\(")
+IMPORT = re.compile(r"(import|from) ")
+NO_NAME = re.compile(
+    r"name '(\w+)' is not defined|find function .([^\"]+)|object .(\S+). not found"
+)
 TASK_NUMBER = re.compile(r"(?i)(?<![a-z])(?:q|question|task|part|problem|exercise)[ _-]?0?(\d+)")
 
 
@@ -51,40 +54,54 @@ def replies_to(
         or list(programs)
         for question in questions
     ]
+    subjects = subjects_of(questions)
     replies: list[list[Reply]] = [[] for _ in questions]
     for program in programs:
         if asked := [i for i, able in enumerate(candidates) if program in able]:
-            for i, reply in zip(asked, replies_of(program, [questions[i] for i in asked], machine)):
+            for i, reply in zip(asked, replies_of(program, [subjects[i] for i in asked], machine)):
                 replies[i].append(reply)
     return replies
 
 
-def replies_of(program: Program, questions: list[Question], machine: Machine) -> list[Reply]:
+def subjects_of(questions: list[Question]) -> list[Subject]:
+    return [Subject(q, [other for other in questions if other is not q]) for q in questions]
+
+
+def replies_of(program: Program, subjects: list[Subject], machine: Machine) -> list[Reply]:
     try:
-        outcome = machine.run(program, [question.job for question in questions])
+        outcome = machine.run(program, [subject.question.job for subject in subjects])
     except MachineFault as fault:
-        return [Reply(program, fault=str(fault)) for _ in questions]
+        return [Reply(program, fault=str(fault)) for _ in subjects]
     syntax, names = texts(outcome.source, "errors"), texts(outcome.source, "names")
     replies = []
-    for question, attempt in zip(questions, outcome.attempts):
-        task = question.task
-        subject = Subject(task, question.examiner)
+    for subject, attempt in zip(subjects, outcome.attempts):
+        task = subject.task
         # A function that ran to its end was not held back by anything around it.
         ran = task.function and attempt.found and not attempt.errors
         errors = [] if ran else [*syntax, *attempt.loading, *attempt.errors]
-        findings = find_answers(attempt.runs, subject)
-        reply = Reply(program, attempt, findings, errors, bool(syntax), names)
-        if (packages := lacking(errors, program.source.language)) and not is_unused(reply):
+        errors = without_idle_imports(errors, program.source)
+        reply = Reply(
+            program, attempt, find_answers(attempt.runs, subject), errors, bool(syntax), names
+        )
+        if packages := lacking(errors, program.source.language):
             reply.fault = f"the package {packages[0]} is not installed"
         replies.append(reply)
     return replies
 
 
-def is_unused(reply: Reply) -> bool:
-    """Whether a script's only failures are bare imports, which nothing went on to need."""
-    steps = read_run(reply.attempt.runs[0]).steps if reply.attempt.runs else []
-    imports = tuple(f"{step.place}: " for step in steps if IMPORT.match(step.code))
-    return all(NO_PACKAGE.search(error) and error.startswith(imports) for error in reply.errors)
+def without_idle_imports(errors: list[str], source: Source) -> list[str]:
+    """A missing package has cost nothing unless some other statement fails for want of a name."""
+    others = [error for error in errors if not NO_PACKAGE.search(error)]
+    wanted = {match[1] or match[2] or match[3] for match in map(NO_NAME.search, others) if match}
+    lines = source.code.splitlines()
+    if source.language == "R":  # a package may be what lacks, or be called by its own name
+        packages = (match[2] for match in map(NO_PACKAGE.search, errors) if match)
+        is_needed = bool(wanted) or any(f"{package}::" in source.code for package in packages)
+    else:  # Python's imports say which names they give
+        imports = " ".join(line for line in lines if IMPORT.match(line.lstrip()))
+        is_needed = bool(wanted & set(re.findall(r"\w+", imports)) or wanted and "*" in imports)
+        is_needed |= any(line[:1].isspace() and IMPORT.match(line.lstrip()) for line in lines)
+    return errors if is_needed else others
 
 
 def is_attempt(reply: Reply, question: Question) -> bool:

@@ -70,7 +70,8 @@ def packed(assignment: Assignment, folder: Path) -> Assignment:
         data = task.data and home / task.data.name
         solution = task.solution and home / "solution" / task.solution.name
         files = tuple(home / "files" / str(j) / file.name for j, file in enumerate(task.files))
-        tasks.append(replace(task, data=data, solution=solution, files=files))
+        setup = tuple(home / "setup" / file.name for file in task.setup)
+        tasks.append(replace(task, data=data, solution=solution, files=files, setup=setup))
     return replace(assignment, tasks=tuple(tasks))
 
 

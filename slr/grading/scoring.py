@@ -6,12 +6,18 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from ..marking.diagnosis import Verdict
 from ..marking.placeholders import is_constant
-from .choosing import Reply, choose, combined, replies_of, replies_to
+from ..marking.working import Array
+from ..reference.quantities import COUNTS
+from .choosing import Reply, choose, combined, replies_of, replies_to, subjects_of
 from .handed_in.submissions import Program, Submission, loaded_by
 from .questions.datasets import Question
-from .reading.finding_answers import Finding
+from .reading.accounts import accounts, error_behind
+from .reading.answers import Finding
+from .reading.records import read_run
 from .reading.subject import Subject
 from .running.machine import Machine, MachineFault, texts
 from .running.sandbox import PACKAGE
@@ -36,9 +42,16 @@ class TaskMark:
     def points(self, verdict: Verdict) -> float:
         return self.question.task.points[verdict.quantity] * verdict.earns_points
 
-    def is_guess(self, verdict: Verdict) -> bool:
-        """Whether a wrong value may not have been meant as this answer at all."""
-        return verdict.kind == "unknown" and self.findings[verdict.quantity].is_vague
+    @property
+    def open(self) -> dict[str, str]:
+        """The marks that wait for a person, each with the reason."""
+        points = self.question.task.points
+        return {name: f.doubt for name, f in self.findings.items() if f.doubt and points[name]}
+
+    def doubted(self, doubts: dict[str, str]) -> "TaskMark":
+        found = self.findings
+        more = {n: replace(found[n], doubt=found[n].doubt or doubt) for n, doubt in doubts.items()}
+        return replace(self, findings=found | more)
 
 
 @dataclass(frozen=True)
@@ -85,22 +98,41 @@ def mark_code(submission: Submission, questions: list[Question], machine: Machin
         return Mark(submission, status, files=list(marked))
 
     tasks = []
-    for question, theirs, (counted, others) in zip(questions, replies, choices):
-        task = mark_task(question, counted)
+    for subject, theirs, (counted, others) in zip(subjects_of(questions), replies, choices):
+        task = mark_task(subject, counted)
         # A missing package can leave a starting value of 0, or silence the file with the rest.
         kinds = {verdict.kind for verdict in task.verdicts}
-        if any(task.is_guess(verdict) for verdict in task.verdicts):
-            kinds.add("missing")
-        suspects = theirs if "missing" in kinds and not question.task.function else counted
+        suspects = theirs if "missing" in kinds and not subject.task.function else counted
         faults = [reply.fault for reply in suspects if reply.fault]
         if faults and kinds & {"missing", "constant"}:
             raise MachineFault(faults[0])
         files, passed_over = ([r.program.file for r in some] for some in (counted, others))
         tasks.append(replace(task, files=files, passed_over=passed_over))
+    tasks = with_shared_values_open(tasks)
     troubles = dict.fromkeys(task.status for task in tasks if task.status != "graded")
     score = sum(task.points(verdict) for task in tasks for verdict in task.verdicts)
     status = "; ".join(troubles) or "graded"
     return Mark(submission, status, score=score, tasks=tasks, files=list(marked))
+
+
+def with_shared_values_open(tasks: list[TaskMark]) -> list[TaskMark]:
+    """Where two tasks have one answer, as by formula and then by lm, it must be found twice."""
+    paid: list[tuple[Array, Question]] = []
+    marked = []
+    for task in tasks:
+        doubts = {}
+        for name, finding in task.findings.items():
+            if finding.calculations and not task.question.task.function and name not in COUNTS:
+                truth = next(task.question.examiner.expected(name))
+                same = (
+                    q for t, q in paid if t.shape == truth.shape and np.allclose(t, truth, 1e-9, 0)
+                )
+                earlier = list({id(q): q for q in same if q is not task.question}.values())
+                if len(earlier) >= finding.calculations:
+                    doubts[name] = f"the same number has paid for {earlier[0].task.name}"
+                paid.append((truth, task.question))
+        marked.append(task.doubted(doubts))
+    return marked
 
 
 def broken_rules(reply: Reply, questions: list[Question], machine: Machine) -> list[str]:
@@ -108,7 +140,9 @@ def broken_rules(reply: Reply, questions: list[Question], machine: Machine) -> l
     program, forbid = reply.program, machine.assignment.forbid
     names = list(reply.names)
     for name, module in program.modules.items() if forbid else ():
-        names += replies_of(Program(name, module, program.modules), questions[:1], machine)[0].names
+        names += replies_of(
+            Program(name, module, program.modules), [Subject(questions[0])], machine
+        )[0].names
     return forbidden(names, list(forbid)) + ["slr"] * any(map(fits_with_slr, names))
 
 
@@ -141,44 +175,64 @@ def forbidden(names: list[str], rules: list[str]) -> list[str]:
 def verdicts_on(findings: dict[str, Finding], subject: Subject) -> list[Verdict]:
     answers = {name: finding.answer for name, finding in findings.items()}
     if not subject.is_judged_on_own_data:
-        return subject.examiner.diagnose(answers)
+        return subject.question.examiner.diagnose(answers)
     calculated = {n: a for n, a in answers.items() if a and not findings[n].is_typed}
     on_first = {name: answer[:1] for name, answer in calculated.items()}
     verdicts = {v.quantity: v for v in subject.judge.diagnose(dict.fromkeys(answers) | on_first)}
     verdicts |= {n: Verdict(n, "constant") for n, finding in findings.items() if finding.is_typed}
     # The altered copies can show a mistake that the instructor's own data hide, and nothing else.
     varied = {n: a for n, a in calculated.items() if len(a) > 1 and not is_constant(a)}
-    on_copies = subject.examiner.diagnose(varied)
+    on_copies = subject.question.examiner.diagnose(varied)
     if any(verdict.mistakes for verdict in on_copies):
         verdicts |= {v.quantity: v for v in on_copies if v.kind in ("mistake", "follows")}
     return list(verdicts.values())
 
 
-def mark_task(question: Question, counted: list[Reply]) -> TaskMark:
-    task, main = question.task, counted[0]
-    code = "\n".join(reply.program.source.code for reply in counted)
+def mark_task(subject: Subject, counted: list[Reply]) -> TaskMark:
+    task, main = subject.task, counted[0]
     findings = dict.fromkeys(task.points, Finding()) | main.findings | combined(counted)
-    subject = Subject(task, question.examiner)
     verdicts = verdicts_on(findings, subject)
-    marked = TaskMark(question, verdicts, findings=findings)
-    if not any(verdict.kind == "missing" or marked.is_guess(verdict) for verdict in verdicts):
+    marked = TaskMark(subject.question, verdicts, findings=findings)
+    lost = [v.quantity for v in verdicts if not (v.earns_points or v.mistakes)]
+    if not lost:
         return marked
-    attempt, errors = main.attempt, main.errors
-    # The instructor's own data are no secret, but their altered copies and generated data are.
-    is_open = subject.is_judged_on_own_data and attempt.runs
-    on_own_data = texts(attempt.runs[0], "errors") if is_open else []
-    told = (error if error in on_own_data else without_numbers(error, code) for error in errors)
-    notes = list(dict.fromkeys(told))[:6]
-    if not any(verdict.kind == "missing" for verdict in verdicts):
-        return replace(marked, notes=notes)
-    if not attempt.found:
+    run = read_run(main.attempt.runs[0] if main.attempt.runs else {})
+    notes = accounts(run, lost, subject)
+    if main.errors:
+        # A function that is found and then fails has had its chance. Any other error may be
+        # a slip that a person would forgive, or something that this machine lacks.
+        causes = {name: error_behind(run, name, subject) or main.errors[0] for name in lost}
+        causes = {name: told(error, subject, main) for name, error in causes.items()}
+        notes += dict.fromkeys(causes.values())
+        if not (task.function and main.attempt.found):
+            marked = marked.doubted(
+                {n: f"an error may have cost it ({e})" for n, e in causes.items()}
+            )
+    if not main.attempt.found:
         notes.append(f"No function called {task.function} was found.")
-        status = "syntax error" if main.has_syntax_error else "missing function"
-    else:
-        limits = (v for k, v in TROUBLES.items() for error in attempt.errors if k in error)
-        plain = "error" if attempt.errors else "syntax error" if errors else "missing answers"
-        status = next(limits, plain)
-    return replace(marked, status=status, notes=notes)
+    is_complete = all(verdict.kind != "missing" for verdict in verdicts)
+    return replace(marked, notes=notes, status="graded" if is_complete else status_of(main))
+
+
+def status_of(reply: Reply) -> str:
+    """Why some answer is missing."""
+    if not reply.attempt.found:
+        return "syntax error" if reply.has_syntax_error else "missing function"
+    limits = (v for k, v in TROUBLES.items() for error in reply.attempt.errors if k in error)
+    if set(reply.attempt.errors) & set(reply.errors):
+        return next(limits, "error")
+    return "syntax error" if reply.errors else "missing answers"
+
+
+def told(error: str, subject: Subject, reply: Reply) -> str:
+    """The instructor's own data are no secret, but their altered copies and generated data are."""
+    runs = reply.attempt.runs if subject.is_judged_on_own_data else []
+    if not (runs and error in texts(runs[0], "errors")):
+        error = without_numbers(error, reply.program.source.code)
+    error = " ".join(error.split())
+    if re.search("the file .* is missing", error):
+        return f"{error}. If it is the course's, the assignment must list it in `files`"
+    return error
 
 
 def without_numbers(message: str, code: str) -> str:

@@ -23,8 +23,9 @@ from .handed_in.files import one_file, with_zips_opened
 from .handed_in.submissions import Submission, read_submission
 from .questions.assignment import Assignment, Task
 from .questions.datasets import Question
-from .reading.finding_answers import find_answers, value_named
+from .reading.answers import find_answers
 from .reading.records import numbers_in, read_run
+from .reading.sightings import value_named
 from .reading.subject import Subject
 from .running.machine import Machine, Record
 from .scoring import mark_task
@@ -122,7 +123,7 @@ def truth_of(name: str, question: Question, replies: list[Reply]) -> Custom:
 
 def values_in(reply: Reply, name: str, task: Task) -> list[Array | None]:
     """A quantity's value in each run, or None where it is missing or undefined."""
-    named = [(value_named(run, name), run) for run in reply.attempt.runs]
+    named = [(value_named(read_run(run), name), run) for run in reply.attempt.runs]
     values = [in_its_place(run, name, task) if value is None else value for value, run in named]
     return [value if value is not None and np.isfinite(value).any() else None for value in values]
 
@@ -150,10 +151,10 @@ def misspelt(name: str) -> str | None:
 def require_full_marks(question: Question, replies: list[Reply], number: int | None) -> None:
     """Marks the solution as a student's work is marked, except that nothing is forbidden."""
     task, sets = question.task, len(question.examiner.problems)
-    subject = Subject(task, question.examiner)
+    subject = Subject(question)
     read = [replace(r, findings=find_answers(r.attempt.runs[:sets], subject)) for r in replies]
     counted, _ = choose(read, question, number)
-    verdicts = mark_task(question, counted).verdicts
+    verdicts = mark_task(subject, counted).verdicts
     if lost := [v for v in verdicts if task.points[v.quantity] and not v.earns_points]:
         reasons = (f"{verdict.quantity!r} ({' '.join(advice(verdict))})" for verdict in lost)
         is_typed = subject.is_judged_on_own_data and any(v.kind == "constant" for v in lost)
@@ -165,7 +166,7 @@ def troubles(replies: list[Reply]) -> list[str]:
     """What went wrong as the solution ran. Only the instructor reads this."""
     found = []
     for reply in replies:
-        found += [reply.fault] if reply.fault else reply.errors[:3]
+        found += [reply.fault] if reply.fault else (reply.errors or reply.attempt.errors)[:3]
         if not reply.attempt.found:
             found.append(f"{reply.program.file} does not define the task's function")
         if any("timed out" in error for error in reply.errors):

@@ -27,6 +27,13 @@ def scores(folder, assignment, files):
     return {name: row[0] for name, row in graded(folder, assignment, files).items()}
 
 
+def marks(folder, assignment, files):
+    """Each student's score, and how many of their marks are open."""
+    write(folder, {"women.csv": WOMEN})
+    rows = grade(folder, assignment, files)
+    return {name: (float(row["score"]), int(row["open"])) for name, row in rows.items()}
+
+
 def text_of(folder, name):
     return " ".join((folder / "results" / name).read_text(encoding="utf-8").split())
 
@@ -52,12 +59,15 @@ def test_other_questions_and_models_spoil_nothing(tmp_path):
         "percent.R": FIT + "coef(summary(m))\ncat('R2 is', 100 * summary(m)$r.squared, '%')",
         "retyped.R": SUMMARY + "slope <- 3.45",
     }
-    assert set(graded(tmp_path, FOUR, files).values()) == {("4", "graded", "")}
-    assert "Worth a look" not in text_of(tmp_path, "summary.txt")
+    found = marks(tmp_path, FOUR, files)
+    assert {score for score, _ in found.values()} == {4}
+    # These give the answer's own name to another value, which only a person can put aside.
+    rivals = {"after", "before", "by hand", "inline", "subset", "other data"}
+    assert {name for name, (_, waiting) in found.items() if waiting} - {"ingredient"} == rivals
 
 
 @needs_r
-def test_a_plain_name_stands_over_a_summary(tmp_path):
+def test_a_named_mistake_stands_over_a_summary_and_any_other_rival_is_open(tmp_path):
     files = {
         "after.R": SUMMARY + "r_squared <- cor(m$model$height, m$model$weight)",
         "before.R": "R2 <- cor(women$height, women$weight)\nsummary(lm(weight ~ height, women))",
@@ -67,10 +77,11 @@ def test_a_plain_name_stands_over_a_summary(tmp_path):
     }
     assert graded(tmp_path, FOUR, files) == {
         **dict.fromkeys(["after", "before", "adjusted"], ("3", "graded", "r-for-r-squared")),
-        **dict.fromkeys(["unknown", "typed"], ("3", "graded", "")),
+        **dict.fromkeys(["unknown", "typed"], ("4", "graded", "")),
     }
     assert "Read from line 3, `r_squared`." in text_of(tmp_path, "feedback/after.txt")
-    assert "after: r_squared is in doubt" in text_of(tmp_path, "summary.txt")
+    assert "line 3, `r_squared` has another value" in text_of(tmp_path, "feedback/typed.txt")
+    assert "instructor" not in text_of(tmp_path, "feedback/after.txt")
 
 
 @needs_r
@@ -140,11 +151,11 @@ def test_typed_answers_earn_nothing_unless_the_data_do_not_vary(tmp_path):
 
 
 @needs_r
-def test_a_student_may_calculate_with_numbers_from_their_own_output(tmp_path):
+def test_arithmetic_on_retyped_numbers_is_open(tmp_path):
     task = HEAD + "newdata.height = 70\n[[task]]\npoints.predicted = 1"
     by_hand = "-87.51667 + 3.45 * 70"
     files = {"own.R": SUMMARY + by_hand, "copied.R": by_hand}
-    assert scores(tmp_path, task, files) == {"own": "1", "copied": "0"}
+    assert marks(tmp_path, task, files) == {"own": (1, 1), "copied": (0, 1)}
 
 
 def test_altered_copies_show_a_mistake_that_the_data_hide(tmp_path):
@@ -154,7 +165,7 @@ def test_altered_copies_show_a_mistake_that_the_data_hide(tmp_path):
     assert graded(tmp_path, task, {"ada.py": code}) == {"ada": ("0", "graded", "one-sided")}
 
 
-def test_scattering_guesses_earns_nothing(tmp_path):
+def test_scattered_guesses_are_open(tmp_path):
     start = LOAD + "guesses = lambda: [y.mean(), np.polyfit(x, y, 1)[0], y.std()]\n"
     files = {
         "list.py": start + "slope = guesses()\nprint(slope)",
@@ -163,8 +174,11 @@ def test_scattering_guesses_earns_nothing(tmp_path):
         "rebound.py": start + "slope = guesses()[1]\nslope = guesses()[2]",
         "grid.py": LOAD + "for i in range(1500): print(f'try {i} slope {y[0] * i / 3e4:.3f}')",
     }
-    assert set(scores(tmp_path, SLOPE, files).values()) == {"0"}
-    assert "several candidates at line 4, `slope`" in text_of(tmp_path, "feedback/list.txt")
+    assert marks(tmp_path, SLOPE, files) == {
+        **dict.fromkeys(["list", "printed", "loop", "grid"], (0, 1)),
+        "rebound": (1, 1),  # a right value beside an unexplained rival
+    }
+    assert "one of several candidates" in text_of(tmp_path, "feedback/list.txt")
 
 
 def test_a_function_cannot_hedge(tmp_path):
@@ -193,11 +207,12 @@ def test_names_that_textbooks_use_differently(tmp_path):
     }
 
 
-def test_a_table_that_the_student_laid_out(tmp_path):
+def test_a_row_that_the_student_laid_out_is_open_if_slr_cannot_place_its_other_numbers(tmp_path):
     code = LOAD + "def main():\n    (b, a), v = np.polyfit(x, y, 1, cov=True)\n"
     code += "    print('Term    Estimate    SE')\n    print(f'Slope {b:.3f} {v[0, 0]:.5f}')\nmain()"
     task = HEAD + "[[task]]\npoints = { slope = 1, slope_se = 1 }"
-    assert graded(tmp_path, task, {"ada.py": code}) == {"ada": ("1", "graded", "no-square-root")}
+    files = {"wrong.py": code, "right.py": code.replace("v[0, 0]", "v[0, 0] ** 0.5")}
+    assert marks(tmp_path, task, files) == {"wrong": (1, 1), "right": (2, 0)}
 
 
 def test_words_that_programs_use_for_other_things_spoil_nothing(tmp_path):
@@ -224,15 +239,17 @@ def test_a_printed_equation(tmp_path):
 
 
 @needs_r
-def test_a_test_of_another_null_is_pointed_out_but_costs_nothing(tmp_path):
+def test_a_test_of_another_null_is_open_but_costs_nothing(tmp_path):
     code = SUMMARY + "t_slope <- (coef(m)[2] - 4) / sqrt(vcov(m)[2, 2])"
-    assert scores(tmp_path, FOUR, {"ada.R": code}) == {"ada": "4"}
-    assert "a different value is at line 3, `t_slope`" in text_of(tmp_path, "summary.txt")
+    assert marks(tmp_path, FOUR, {"ada.R": code}) == {"ada": (4, 1)}
+    assert "line 3, `t_slope` has another value" in text_of(tmp_path, "feedback/ada.txt")
 
 
-def test_an_answer_that_ignores_the_file_that_was_read_is_pointed_out(tmp_path):
-    assert scores(tmp_path, SLOPE, {"ada.py": LOAD + "slope = 69 / 20 + 0 * y[0]"}) == {"ada": "1"}
-    assert "not on the altered copies" in text_of(tmp_path, "summary.txt")
+def test_an_answer_that_ignores_the_file_that_was_read_is_open(tmp_path):
+    assert marks(tmp_path, SLOPE, {"ada.py": LOAD + "slope = 69 / 20 + 0 * y[0]"}) == {
+        "ada": (0, 1)
+    }
+    assert "does not follow the altered data" in text_of(tmp_path, "feedback/ada.txt")
 
 
 @needs_r
@@ -259,15 +276,14 @@ def test_a_tuple_with_extras_and_intervals_in_either_layout(tmp_path):
     assert set(scores(tmp_path, task, files).values()) == {"2"}
 
 
-def test_what_was_not_read_is_listed_and_a_failure_of_the_class_is_pointed_out(tmp_path):
+def test_a_missing_file_is_named_and_a_failure_of_the_class_is_pointed_out(tmp_path):
     lost = "data = open('mlb11.RData')"
     files = {"ada.py": lost, "bo.py": "\n" + lost, "cy.py": LOAD + "m = y.mean()"}
-    assert set(scores(tmp_path, SLOPE, files).values()) == {"0"}
+    assert marks(tmp_path, SLOPE, files) == {"ada": (0, 1), "bo": (0, 1), "cy": (0, 0)}
     summary = text_of(tmp_path, "summary.txt")
-    assert "2 of 3 submissions fail in the same way: FileNotFoundError: [Errno 2]" in summary
-    assert "mlb11.RData" in summary and "no slope was found" in summary
-    assert "cy: slope is wrong, or was not found (line 3, `m`" in summary
-    assert "not sure that you meant it" in text_of(tmp_path, "feedback/cy.txt")
+    assert "2 of 3 submissions fail in the same way" in summary and "mlb11.RData" in summary
+    assert "mlb11.RData is missing. If it is the course's" in text_of(tmp_path, "feedback/bo.txt")
+    assert "slope: 0 of 1 Not given. Graded" in text_of(tmp_path, "feedback/cy.txt")
 
 
 def test_errors_do_not_give_away_generated_data(tmp_path):

@@ -71,13 +71,15 @@ def test_edits_survive_and_are_listed(course, has_record):
 
 
 def test_a_spreadsheets_style_and_columns_are_kept(course):
-    saved = '\ufeffstudent;note;score;max_score;status;mistakes\r\ncy;"ill";0,0;1;graded;\r\n'
-    saved += 'ada;"a; b";1,0;1;graded;\r\n'
+    saved = (
+        '\ufeffstudent;note;score;max_score;status;mistakes;open\r\ncy;"ill";0,0;1;graded;;0\r\n'
+    )
+    saved += 'ada;"a; b";1,0;1;graded;;0\r\n'
     (course.out / "grades.csv").write_bytes(saved.encode())
     write(course.folder, {"late/bo.py": SLOPE, "late/cy.py": SLOPE})
     paths = [str(course.folder / name) for name in ("homework.toml", "late")]
     assert command.main([*paths, "--out", str(course.out), "--no-sandbox"]) == 0
-    expected = saved.replace('"ill";0,0', "ill;1") + "bo;;1;1;graded;\r\n"
+    expected = saved.replace('"ill";0,0', "ill;1") + "bo;;1;1;graded;;0\r\n"
     assert (course.out / "grades.csv").read_bytes() == expected.encode()
 
 

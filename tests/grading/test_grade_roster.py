@@ -55,10 +55,10 @@ def course(tmp_path):
 def test_canvas_gets_its_own_file_back(course):
     course.run(SAM | {"foxcy_104_5002_hw.py": SLOPE, "new_999_5003_hw.py": SLOPE})
     assert course.read("upload.csv") == CANVAS.replace("4.00,,80", "4.00,1,80")
-    assert course.read("grades.csv").startswith("student,score,max_score,status,mistakes,platform_")
+    assert course.read("grades.csv").startswith("student,score,max_score,status,mistakes,open,plat")
     statuses = course.column("grades.csv", "platform_id", "status")
     assert {id for id in statuses if statuses[id] == "no submission"} == {"102", "103", "105"}
-    assert "\n'=1+1,,1,no submission,,105" in course.read("grades.csv")
+    assert "\n'=1+1,,1,no submission,,,105" in course.read("grades.csv")
     summary = course.read("summary.txt")
     assert "3 of 3 submissions" in summary and "new: not on the roster" in summary
     assert "foxcy: the score 1 is not uploaded, as the roster has 'EX'" in summary
@@ -129,7 +129,7 @@ def test_a_score_changed_in_canvas_after_the_upload_stays(course):
 def test_a_likely_name_is_not_matched_until_its_id_is_typed(course):
     course.run(SAM | {"ada.py": SLOPE})
     assert course.uploaded()["103"] == ""
-    course.edit("grades.csv", "ada,1,1,graded,,", "ada,1,1,graded,,103")
+    course.edit("grades.csv", "ada,1,1,graded,,0,", "ada,1,1,graded,,0,103")
     assert "Roy, Ada" not in course.run(SAM)
     assert course.uploaded()["103"] == "1"
 

@@ -129,7 +129,7 @@ def test_a_right_value_nearby_does_not_excuse_the_answer_given(tmp_path):
         "labels": ("7", "graded", "coefficients-swapped"),
         "row": ("6", "graded", "no-square-root"),
         "vector": ("6", "graded", "no-square-root"),
-        "typed": ("0", "graded", ""),
+        "typed": ("0", "missing answers", ""),
     }
 
 

@@ -13,7 +13,7 @@ from .results import NO_SUBMISSION, feedback_name, max_score
 from .sheet import COLUMNS, ID, Sheet, same_cell
 
 RECORD = ".slr-record.json"
-ASKED = ("weights", "coefficient", "null", "alternative", "reduced")
+ASKED = ("weights", "coefficient", "null", "alternative", "reduced", "subset", "given")
 
 
 @dataclass

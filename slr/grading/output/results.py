@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
 
 from ...display.r_format import printable
 from ...marking.diagnosis import Verdict, advice
@@ -12,7 +11,6 @@ from ..questions.assignment import Assignment
 from ..scoring import Mark, TaskMark
 
 SIGNATURE = "\nGraded by slr.\n"
-APPEAL = "If you did give it, show your instructor where."
 NO_SUBMISSION = "no submission"
 USUAL_REMARKS = {NO_SUBMISSION, "missing answers", "error"}  # others say more
 MOST_WARNINGS = 3
@@ -50,6 +48,7 @@ def cells(assignment: Assignment, mark: Mark) -> dict[str, str]:
         "max_score": f"{max_score(assignment):g}",
         "status": cell(mark.status),
         "mistakes": " ".join(mark.mistakes),
+        "open": str(sum(len(task.open) for task in mark.tasks)),
     }
 
 
@@ -66,45 +65,28 @@ def about_files(mark: Mark) -> list[str]:
 
 def remarks(mark: Mark) -> list[str]:
     """Why the instructor should look at a submission. What is in brackets is this student's own."""
-    found = [mark.status] * (mark.status != "graded")
+    found = [mark.status] if mark.status not in ("graded", "missing answers") else []
+    errors = (note.partition(": ")[2] for task in mark.tasks for note in task.notes if task.open)
+    found += list(dict.fromkeys(filter(None, errors)))
     for task in mark.tasks:
-        name = f"{task.question.task.name}: " * (len(mark.tasks) > 1)
-        found += [name + doubt for doubt in doubts(task)]
+        heading = f"{task.question.task.name}: " if len(mark.tasks) > 1 else ""
+        found += [f"{heading}{name} is open ({doubt})" for name, doubt in task.open.items()]
     return found + about_files(mark)
 
 
-def doubts(task: TaskMark) -> Iterator[str]:
-    """Each mark that rests on a missing or doubtful reading."""
-    if task.notes:
-        place, _, error = task.notes[0].partition(": ")
-        yield f"{error} ({place})" if error and re.search(r"\d", place) else task.notes[0]
-    for verdict in task.verdicts:
-        name, finding = verdict.quantity, task.findings[verdict.quantity]
-        if verdict.kind == "missing":
-            yield f"no {name} was found" + f" ({finding.doubt})" * bool(finding.doubt)
-        elif verdict.kind == "constant":
-            yield f"{name} is not calculated from the data ({finding.source})"
-        elif finding.doubt:
-            yield f"{name} is in doubt (it was read from {finding.source}, and {finding.doubt})"
-        elif task.is_guess(verdict):
-            yield f"{name} is wrong, or was not found ({finding.source} may be something else)"
-        elif verdict.kind == "unknown":
-            yield f"{name} fits no known mistake ({finding.source})"
-
-
 def comments(task: TaskMark, verdict: Verdict) -> list[str]:
-    """What was read, so that the student can appeal, and what is wrong with it."""
-    name, finding = verdict.quantity, task.findings[verdict.quantity]
-    if verdict.kind == "missing":
-        why = f"slr could not read this answer: {finding.doubt or 'no such number was found'}."
-        return [f"{printable(why)} Show one value, and name it {name}. {APPEAL}"]
-    read = printable(f"Read from {finding.source}.")
-    if task.is_guess(verdict):
-        unsure = f"It is not right, but slr is not sure that you meant it as {name}."
-        return [f"{read} {unsure} {APPEAL}"]
-    if verdict.kind == "constant" and task.question.task.data and not task.question.task.function:
-        return [read, "This number is typed in, and nothing that the code calculates shows it."]
-    return [read, *advice(verdict)]
+    """What was read, and what is wrong with it."""
+    finding = task.findings[verdict.quantity]
+    lines = [f"Read from {finding.source}."] if finding.source else []
+    if finding.is_typed:
+        lines.append("This number is typed in, and nothing that the code calculates shows it.")
+    elif verdict.kind != "missing":
+        lines += advice(verdict)
+    elif not finding.doubt:
+        lines.append("Not given.")
+    if finding.doubt:
+        lines.append(f"Your instructor will settle this mark, because {finding.doubt}.")
+    return list(map(printable, lines))
 
 
 def common_failures(look: list[str], mistakes: list[str], students: int) -> list[str]:

@@ -1,6 +1,11 @@
-"""Find a student's answers in the record of a run. In reading order:
+"""Find a student's answers in the record of a run, by their values. In reading order:
 
-what there is    records → readings (claims, printed_text, model_tables, subject)
-what could fit   offers, positions → candidates (lineage, typed_in, other_questions)
-which is meant   finding_answers (rivals)
+records.py        what a harness reports
+sightings.py      every number that was shown or named, with printed_text.py for sentences
+subject.py        the question: its true values, and how well a name fits each
+offers.py         the sightings that have the shape of one quantity
+evidence.py       is an offer right, was it calculated, and could it be luck?
+contests.py       the candidates and rivals that may contest a right value
+answers.py        which is the answer, or why a person must decide
+accounts.py       what went wrong, told from the student's own models and errors
 """

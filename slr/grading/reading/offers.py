@@ -1,194 +1,169 @@
-"""What a submission offers for one quantity: readings of the right shape, on every data set."""
+"""The sightings, and the parts of them, that have the shape of one quantity."""
 
-import math
-import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
-from ...marking.placeholders import Answer
-from ...marking.rounding import last_place, rounds_to
 from ...marking.working import Array
-from ...reference.quantities import PER_COEFFICIENT
-from .claims import Claim, Reading
-from .readings import MOST_ROWS
+from ...reference.quantities import PER_COEFFICIENT, VECTORS
+from .records import Named, Run, Value, numbers_in
+from .sightings import MOST_PARTS, RESULT, Seen
+from .subject import Naming, Subject
 
-MOST_PARTS = 40  # the numbers in a longer reading are not looked at one by one
-NEAR = 0.06  # no acceptable rounding moves a value by more
-LUCK = 0.02  # the most chance that some unnamed number is right by accident
-SAME = 1e-6  # two routes through one calculation agree to this
-WHOLE = slice(None)
+NEAR = 0.05  # no acceptable rounding moves a value by more, and nor does a near miss
 
 
 @dataclass(frozen=True, eq=False)
 class Offer:
-    reading: Reading  # on the first data set
-    answer: Answer  # on each data set, or on the first alone if some run lacks it
-    claim: Claim = Claim.NONE
-    number: int = 0  # of the reading, in the order of the run
-
-    def part(self, where: slice, claim: Claim) -> "Offer":
-        return replace(self, answer=[values[where] for values in self.answer], claim=claim)
-
-    def is_rounding_of(self, other: "Offer") -> bool:
-        """A single digit, such as R² = 1, says too little to be taken for any other value."""
-        is_one_digit = np.all((abs(self.answer[0]) < 10) & (self.answer[0] % 1 == 0))
-        return not is_one_digit and all(map(rounds_to, other.answer, self.answer))
+    seen: Seen
+    answer: list[Array]
+    naming: Naming = Naming.NONE
+    is_whole: bool = True  # and not one entry of several
 
     @property
-    def source(self) -> str:
-        """Where a student can find it, such as: line 4, `summary(fit)`, r_squared."""
-        reading = self.reading
-        label, code = reading.label[-60:].strip(), reading.step.code.partition("\n")[0][:60].strip()
-        if reading.is_shown and code and not (reading.is_text and label):
-            parts = [f"`{code}`", label]
-        else:
-            parts = [label and f"`{label}`"]
-        return ", ".join(filter(None, [reading.step.place, *parts]))
+    def first(self) -> Array:
+        return self.answer[0]
+
+    @property
+    def is_alone(self) -> bool:
+        return self.seen.is_own and self.is_whole
+
+    @property
+    def is_shown_alone(self) -> bool:
+        return self.is_alone and self.seen.is_shown
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the student called it this quantity."""
+        return self.is_alone and self.naming >= Naming.QUALIFIED
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether it is, or is in, what was shown under a plain name."""
+        return self.seen.is_own and self.seen.is_shown and self.naming == Naming.PLAIN
+
+    @property
+    def firmness(self) -> int:
+        """From 0 for a variable of any name to 4 for what is shown under a plain one."""
+        if self.is_named and self.naming == Naming.PLAIN:
+            return 4 if self.seen.is_shown else 3
+        return 2 if self.seen.is_shown else min(self.naming, 1)
+
+    def part(self, where: slice | Array, naming: Naming, is_whole: bool = True) -> "Offer":
+        return Offer(self.seen, [values[where] for values in self.answer], naming, is_whole)
 
 
-def aligned(runs: list[list[Reading]]) -> list[Offer]:
-    """The first run's readings, each with what was in the same place in the other runs."""
-    keyed = []
-    for readings in runs:
-        seen: Counter[object] = Counter()
-        table = {}
-        for reading in readings:
-            key = reading.step.place, reading.step.code, reading.label, reading.is_shown
-            seen[key] += 1
-            table[key, seen[key]] = reading
-        keyed.append(table)
-    offers = []
-    for number, (where, reading) in enumerate(keyed[0].items()):
-        holders = keyed if all(where in table for table in keyed) else keyed[:1]
-        offers.append(Offer(reading, [table[where].numbers for table in holders], number=number))
-    return offers
+def offers_for(
+    name: str, seen: Seen, names: dict[str, Naming], subject: Subject
+) -> Iterator[Offer]:
+    """`names` is what the sighting's label may mean."""
+    truth, size = subject.truths(name)[0], seen.answer[0].size
+    whole = Offer(seen, seen.answer, names.get(name, Naming.NONE))
+    # A vector of coefficients may lack the intercept.
+    counts = (
+        [truth.size, truth.size - 1] if name in PER_COEFFICIENT and whole.naming else [truth.size]
+    )
+    if size in counts:
+        yield whole if size == truth.size else replace(whole, naming=Naming.LOOSE)
+    if size > MOST_PARTS or len({values.size for values in seen.answer}) > 1:
+        return
+    stem, _, end = name.rpartition("_")
+    if size == truth.size > 1 and not (whole.is_named and seen.label == name):
+        yield whole.part(in_order_of(truth, whole.first), whole.naming)
+    elif end in ("lower", "upper") and {f"{stem}_lower", f"{stem}_upper"} <= names.keys():
+        for ends in (ends for count in counts for ends in limits(whole.first, count)):
+            yield whole.part(ends[end == "upper"], whole.naming)
+    for vector, row in rows_for(name, subject):
+        if vector in names and size == len(subject.problem.model.terms):
+            rows = in_order_of(subject.truths(vector)[0], whole.first), np.arange(size)
+            naming = names[vector] if seen.label == vector else Naming.LOOSE
+            yield from (whole.part(order[row], naming) for order in rows)
+        elif vector in names and size == len(subject.problem.model.terms) - 1 and row.start:
+            yield whole.part(slice(row.start - 1, row.start), Naming.LOOSE)  # no intercept
+    if truth.size == 1 < size and (size < 5 or size != len(subject.problem.model.y)):
+        is_near = abs(whole.first - truth) <= NEAR * abs(truth)
+        for i in np.flatnonzero(is_near | (whole.naming > Naming.NONE)):
+            yield whole.part(slice(i, i + 1), whole.naming, is_whole=False)
 
 
-def by_name(offers: list[Offer], name: str, truth: Array) -> Iterator[Offer]:
-    """Those that claim to be the quantity. `truth` is its value on the first data set."""
-    subject, _, end = name.rpartition("_")
-    both_ends = {f"{subject}_lower", f"{subject}_upper"}
-    for offer in offers:
-        claims = offer.reading.claims
-        if not (claim := claims.get(name)) or not offer.reading.numbers.size:
-            continue
-        part = WHOLE
-        if name in both_ends and both_ends <= claims.keys():
-            if not (ends := limits_in(offer.reading.numbers, truth)):
-                continue
-            part = ends[end == "upper"]
-        lacking = truth.size - offer.reading.numbers[part].size
-        if not lacking:
-            yield offer.part(part, claim)
-        elif lacking == 1 and name in PER_COEFFICIENT:  # the intercept may be kept elsewhere
-            yield offer.part(part, min(claim, Claim.VAGUE))
+def in_order_of(truth: Array, values: Array) -> Array:
+    """Packages order the terms as they like, so pair the values with the true ones by size."""
+    return np.argsort(values)[np.argsort(np.argsort(truth))]
 
 
-def limits_in(numbers: Array, truth: Array) -> tuple[slice, slice] | None:
-    """Where the lower and the upper limits are, among the numbers of one or more intervals."""
-    if numbers.size == 3 * truth.size:  # R puts the estimate before them
-        return slice(1, None, 3), slice(2, None, 3)
-    if numbers.size % 2:
-        return None
-    half = numbers.size // 2
-    layouts = [(slice(0, None, 2), slice(1, None, 2)), (slice(0, half), slice(half, None))]
-    layouts += [(upper, lower) for lower, upper in layouts]
-    possible = [(lower, upper) for lower, upper in layouts if all(numbers[lower] < numbers[upper])]
-    if half != truth.size or not possible:
-        return (possible or layouts)[0]
-    return min(
-        possible, key=lambda ends: np.sum(abs(numbers[ends[0]] + numbers[ends[1]] - 2 * truth))
+def limits(values: Array, count: int) -> Iterator[tuple[slice, slice]]:
+    """Where the lower and upper limits of `count` intervals may be among some values."""
+    layouts = [(slice(1, None, 3), slice(2, None, 3))] if values.size == 3 * count else []  # R's
+    if values.size == 2 * count:
+        layouts = [(slice(0, None, 2), slice(1, None, 2)), (slice(0, count), slice(count, None))]
+    for one, other in layouts[: 1 if count == 1 else 2]:
+        yield (other, one) if (values[one] > values[other]).all() else (one, other)
+
+
+def rows_for(name: str, subject: Subject) -> Iterator[tuple[str, slice]]:
+    """The vector that holds slope_se or the like, and its row there."""
+    model = subject.problem.model
+    for aspect, vector in VECTORS.items():
+        if name == f"intercept{aspect}":
+            yield vector, slice(0, 1)
+        elif name == f"slope{aspect}":
+            row = range(model.k, len(model.terms))[subject.problem.chosen][0]
+            yield vector, slice(row, row + 1)
+
+
+def gathered(name: str, everything: list[Seen], subject: Subject) -> Iterator[Offer]:
+    """A short vector whose numbers were given one by one, such as b0 and b1."""
+    truths = subject.truths(name)
+    is_short = 1 < truths[0].size <= MOST_PARTS and len({truth.size for truth in truths}) == 1
+    small = [seen for seen in everything if max(map(len, seen.answer)) <= MOST_PARTS]
+    small = [seen for seen in small if len({values.size for values in seen.answer}) == 1]
+    if not (is_short and small):
+        return
+    places = [(seen, i) for seen in small for i in range(seen.answer[0].size)]
+    values = np.concatenate([seen.answer[0] for seen in small])
+    nearest = [places[np.nan_to_num(abs(values - t), nan=np.inf).argmin()] for t in truths[0]]
+    sets = range(min(len(seen.answer) for seen, _ in nearest))
+    answer = [np.array([seen.answer[k][i] for seen, i in nearest]) for k in sets]
+    is_own = all(seen.is_own for seen, _ in nearest) or name in PER_COEFFICIENT
+    yield Offer(replace(nearest[-1][0], is_own=is_own), answer, is_whole=False)
+
+
+def by_position(runs: list[Run], subject: Subject) -> dict[str, Offer]:
+    """A function's result answers in the order that was asked for, unless it has names."""
+    asked = list(subject.task.points)
+    sizes = [[subject.truths(name)[k].size for name in asked] for k in range(len(runs))]
+    rows = [in_turn(run.returned, each) for run, each in zip(runs, sizes)]
+    # A method may keep its answers in the object, and return something else, such as its loss.
+    is_plain = is_bare(runs[0].returned) and not any(step.assigned for step in runs[0].steps)
+    found = {}
+    for i, (name, *items) in enumerate(zip(asked, *rows), 1):
+        if all(items):
+            seen = Seen(RESULT, RESULT.place, f"item {i}" if len(asked) > 1 else "")
+            answer = [np.array(item) for item in items]
+            found[name] = Offer(seen, answer, Naming.PLAIN if is_plain else Naming.LOOSE)
+    return found
+
+
+def is_bare(value: Value) -> bool:
+    if isinstance(value, list):
+        return all(map(is_bare, value))
+    return (
+        not isinstance(value, Named)
+        and bool(numbers_in(value))
+        and not getattr(value, "columns", None)
     )
 
 
-def printed_in_a_row(offers: list[Offer]) -> list[Offer]:
-    """Different values, printed one straight after another under the same label."""
-    guesses = []
-    for one, next_one in zip(offers, offers[1:]):
-        is_same_label = one.reading.is_text and one.reading.label == next_one.reading.label
-        is_next = next_one.number == one.number + 1
-        if is_same_label and is_next and not np.array_equal(one.answer[0], next_one.answer[0]):
-            guesses += [one, next_one]
-    return guesses
-
-
-class Pool:
-    """Every number that could be an answer under no name at all."""
-
-    def __init__(self, offers: list[Offer]) -> None:
-        self.offers = [offer for offer in offers if not offer.reading.is_several]
-        self.places = [
-            (offer, i)
-            for offer in self.offers
-            if offer.reading.numbers.size <= MOST_PARTS
-            and len({values.size for values in offer.answer}) == 1
-            for i in range(offer.reading.numbers.size)
-        ]
-        self.numbers = np.array([offer.reading.numbers[i] for offer, i in self.places])
-        self.is_alone = np.array([offer.reading.is_alone for offer, _ in self.places], bool)
-
-    def near(self, truth: float) -> list[Offer]:
-        found = np.flatnonzero(abs(self.numbers - truth) <= NEAR * abs(truth))
-        found = found[np.argsort(abs(self.numbers[found] - truth), kind="stable")][:50]
-        return [o.part(slice(i, i + 1), Claim.NONE) for o, i in (self.places[k] for k in found)]
-
-    def by_value(self, truths: Answer) -> Iterator[Offer]:
-        """Those that are close to the truth, whatever they are called."""
-        truth = truths[0]
-        if truth.size == 1:
-            yield from self.near(truth.item())
-            return
-        for offer in self.offers:
-            numbers = offer.reading.numbers
-            if numbers.size == truth.size and abs(numbers - truth).max() <= NEAR * abs(truth).max():
-                yield offer
-        if truth.size <= MOST_ROWS and len({each.size for each in truths}) == 1:
-            yield from self.gathered(truths)
-
-    def gathered(self, truths: Answer) -> Iterator[Offer]:
-        """A vector whose numbers were given one by one, such as b0 and b1."""
-        parts = []
-        for i, truth in enumerate(truths[0].tolist()):
-            if not (near := self.near(truth)):
-                return
-            entry = [each[i : i + 1] for each in truths]
-            parts.append(min(near, key=lambda offer: distance(offer.answer, entry)))
-        answer = [np.concatenate(each) for each in zip(*(part.answer for part in parts))]
-        label = ", ".join(dict.fromkeys(part.reading.label for part in parts if part.reading.label))
-        is_shown = all(part.reading.is_shown for part in parts)
-        reading = replace(parts[-1].reading, label=label, is_shown=is_shown, is_alone=False)
-        yield Offer(reading, answer)
-
-    def is_beyond_luck(self, offer: Offer, truths: Answer) -> bool:
-        """Whether so close a match is unlikely, given how many numbers there were to match."""
-        reading = offer.reading
-        is_singled_out = bool(offer.claim) or (reading.is_alone and reading.numbers.size <= 4)
-        may_be_rounded = is_singled_out or bool(re.search("round|signif", reading.step.code))
-        values = np.concatenate([each[:MOST_ROWS] for each in offer.answer[: len(truths)]])
-        rights = np.concatenate([each[:MOST_ROWS] for each in truths])
-        if values.size == 1 and not may_be_rounded and not np.isclose(values, rights, SAME, 0):
-            return False  # among the cells of some table, a near miss is another number
-        chance = 1.0
-        for value, right in zip(values.tolist(), rights.tolist()):
-            window = abs(value - right)
-            if reading.is_text or not is_singled_out:  # data, too, have few digits
-                window = max(window, last_place(value))
-            chance *= min(window / abs(value), 1) if value else 1
-        others = self.numbers[self.is_alone] if reading.is_alone else self.numbers
-        is_alike = (abs(others) > abs(values[0]) / 2) & (abs(others) < abs(values[0]) * 2)
-        return chance * max(len(np.unique(others[is_alike])), 1) <= LUCK
-
-
-def distance(answer: Answer, truths: Answer) -> float:
-    """From 0 for the same numbers to 1 for nothing alike."""
-    total = 0.0
-    for given, truth in zip(answer, truths):
-        if given.size != truth.size:
-            return 1.0
-        a, b = float(given[-1]), float(truth[-1])
-        gap = abs(a - b) / (abs(a) + abs(b)) if a != b else 0.0
-        total += gap if math.isfinite(gap) else 1.0
-    return total / len(answer)
+def in_turn(value: Value, sizes: list[int]) -> list[list[float]]:
+    """The numbers for each quantity, or nothing if the value is plainly laid out otherwise."""
+    numbers = numbers_in(value)
+    items = value.values if isinstance(value, Named) else value
+    if isinstance(items, list) and len(items) == len(sizes) and len(numbers) != sum(sizes):
+        return [numbers_in(item) for item in items]
+    is_flat = isinstance(items, list) and len(items) == len(numbers) and max(sizes) == 1
+    if len(numbers) == sum(sizes) or (is_bare(value) and (is_flat or len(numbers) < sum(sizes))):
+        rest = iter(numbers)
+        return [list(islice(rest, size)) for size in sizes]
+    return []

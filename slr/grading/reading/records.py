@@ -5,7 +5,6 @@ here, and the rest of the grader can rely on these types.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,27 +32,23 @@ class Table:
     cells: Array
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     """A fit or its summary, with the numbers that it shows when printed, by slr's names."""
 
-    response: str | None
-    terms: list[str] | None
     numbers: dict[str, Array]
+    terms: list[str] | None
+    response: str
+    formula: str
+    n: int | None
+    place: str  # where it was fitted
 
     @property
     def coefficients(self) -> Array:
         return self.numbers.get("coefficients", np.zeros(0))
 
 
-@dataclass(frozen=True)
-class Data:
-    """Something too large to be an answer."""
-
-    rows: int
-
-
-Value = None | float | str | list["Value"] | Named | Table | Model | Data
+Value = None | float | str | list["Value"] | Named | Table | Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +60,9 @@ class Step:
     uses: list[str] = field(default_factory=list)
     literals: list[float] = field(default_factory=list)
     assigned: dict[str, Value] = field(default_factory=dict)
-    shown: list[Value] = field(default_factory=list)
-    text: str = ""  # only what the student composed, and never an object's print-out
-
-    def has_literals(self, numbers: Array) -> bool:
-        return set(abs(numbers).tolist()) <= set(map(abs, self.literals))
+    output: list[tuple[str, Value]] = field(default_factory=list)  # each with the line that gave it
+    models: list[Model] = field(default_factory=list)  # those fitted, whether or not shown
+    error: str = ""
 
 
 @dataclass(frozen=True)
@@ -84,14 +77,18 @@ def read_run(record: dict[str, Any]) -> Run:
 
 
 def read_step(entry: dict[str, Any]) -> Step:
+    output = items(entry.get("output"), dict)
     return Step(
         place=text(entry.get("place"))[:100],
         code=text(entry.get("code")),
         uses=items(entry.get("uses"), str),
         literals=items(entry.get("literals"), float),
         assigned={name: read_value(value) for name, value in pairs(entry.get("assigned"))},
-        shown=[read_value(value) for value in items(entry.get("shown"), object)],
-        text=text(entry.get("text")),
+        output=[
+            (text(e.get("place"))[:100], read_value(e.get("text", e.get("value")))) for e in output
+        ],
+        models=[read_model(raw) for raw in items(entry.get("models"), dict)],
+        error=text(entry.get("error")),
     )
 
 
@@ -109,13 +106,15 @@ def read_value(raw: Any, depth: int = 0) -> Value:
         return Named([text(name) for name, _ in entries], values)
     if kind == "table":
         return read_table(raw)
-    if kind == "model":
-        found = {key: floats(value) for key, value in pairs(raw.get("numbers"))}
-        terms = labels(raw.get("terms"), len(found.get("coefficients", ())))
-        return Model(text(raw.get("response")) or None, terms, found)
-    if kind == "data" and isinstance(rows := raw.get("rows"), float) and math.isfinite(rows):
-        return Data(int(rows))
-    return None
+    return read_model(raw) if kind == "model" else None
+
+
+def read_model(raw: dict[str, Any]) -> Model:
+    found = {key: floats(value) for key, value in pairs(raw.get("numbers")) if value != []}
+    terms = labels(raw.get("terms"), len(found.get("coefficients", ())))
+    response, formula, place = (text(raw.get(k))[:300] for k in ("response", "formula", "place"))
+    n = int(rows) if isinstance(rows := raw.get("n"), float) and math.isfinite(rows) else None
+    return Model(found, terms, response, formula, n, place)
 
 
 def read_table(raw: dict[str, Any]) -> Table | None:
@@ -145,26 +144,6 @@ def labels(raw: Any, count: int) -> list[str] | None:
 def floats(raw: Any) -> Array:
     cells = raw if isinstance(raw, list) else [raw]
     return np.array([cell if isinstance(cell, float) else math.nan for cell in cells])
-
-
-def parts_of(value: Value) -> Iterator[Value]:
-    """A value, and everything inside it that is more than a number."""
-    yield value
-    if isinstance(value, Named | list):
-        for item in value.values if isinstance(value, Named) else value:
-            if not isinstance(item, float):
-                yield from parts_of(item)
-
-
-def length(value: Value) -> int:
-    """How many rows or items a value has."""
-    if isinstance(value, Data):
-        return value.rows
-    if isinstance(value, Table):
-        return len(value.cells)
-    if isinstance(value, Named):
-        return len(value.values)
-    return len(value) if isinstance(value, list) else 1
 
 
 def numbers_in(value: Value) -> list[float]:

@@ -1,137 +1,122 @@
-"""What a question is about, so that its model can be told from the others in a script."""
+"""What a question is about: its true values, its model, and the names that fit its quantities."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
 from ...marking.diagnosis import Examiner
-from ...marking.placeholders import is_constant
-from ...marking.working import Array
-from ...reference.quantities import PER_COEFFICIENT, PER_NEW_ROW, PER_ROW
+from ...marking.meanings import CLEAR, OTHER_USES, meaning, words_of
+from ...marking.working import Array, Problem
+from ...reference.quantities import PER_ROW, QUANTITIES
 from ..questions.assignment import Task
+from ..questions.datasets import Question
 from .records import Model
 
-INTERCEPT = "intercept"
+SAME = 1e-6  # two routes through one calculation agree to this
+LIMIT = re.compile(r"\[?0\.(\d\d)\d*\]?|(\d+)[\d.]* ?%")  # a column of confint, such as 2.5 %
+# Programs use these words for much else.
+EVERYDAY = {"n", "df", "f", "int", "const", "constant", "gradient", "params", "parameters"}
 
 
-def plain_term(term: str) -> str:
-    """One spelling for a term, whether R, statsmodels or slr wrote it.
+class Naming(IntEnum):
+    """How well a label fits a quantity."""
 
-    >>> [plain_term(term) for term in ("const", "d$b:d$a", "np.log(x)", "C(sex)[T.M]", "I(x ** 2)")]
-    ['intercept', 'a:b', 'logx', 'sexm', 'ix^2']
-    """
-    term = re.sub(r"[\w.]+\$|\bnp\.|\b(as\.)?factor\(|\bC\(|\[T\.", "", term).replace("**", "^")
-    term = ":".join(sorted(re.sub(r"[^\w^:]", "", term).lower().split(":")))
-    return INTERCEPT if term == "const" else term
-
-
-def words_in(code: str) -> set[str]:
-    return set(re.findall(r"[^\W\d]\w*", code.lower()))
+    NONE = 0
+    LOOSE = 1  # `b` or `se`, which may mean several things
+    QUALIFIED = 2  # `slope_men`, or "The slope in 2016"
+    PLAIN = 3  # `slope`, `b1` or "SE of the slope"
 
 
 @dataclass(frozen=True)
 class Subject:
-    task: Task
-    examiner: Examiner
+    question: Question
+    others: Sequence[Question] = ()  # the assignment's other tasks, whose answers are no rivals
+
+    @property
+    def task(self) -> Task:
+        return self.question.task
+
+    @property
+    def problem(self) -> Problem:
+        return self.question.examiner.problems[0]
 
     @property
     def is_judged_on_own_data(self) -> bool:
         """A script may take the course's data from anywhere, so it need not see altered copies."""
-        is_own = bool(self.task.data) or len(self.examiner.problems) == 1  # or it has only `files`
-        return is_own and not self.task.function
-
-    @cached_property
-    def beside_the_data(self) -> list[str]:
-        """The solution's quantities that need not come from the data, such as a critical value."""
-        truths = {name: custom.truth for name, custom in self.examiner.custom.items()}
-        return [name for name, truth in truths.items() if len(truth) == 1 or is_constant(truth)]
+        is_one_set = len(self.question.examiner.problems) == 1  # as when it has only `files`
+        return (bool(self.task.data) or is_one_set) and not self.task.function
 
     @property
     def judge(self) -> Examiner:
-        return self.examiner.on_first() if self.is_judged_on_own_data else self.examiner
+        examiner = self.question.examiner
+        return examiner.on_first() if self.is_judged_on_own_data else examiner
+
+    def truths(self, name: str) -> list[Array]:
+        """The value on every data set, altered copies included."""
+        return list(self.question.examiner.expected(name))
+
+    def values_of(self, names: Iterable[str], elsewhere: bool = False) -> Array:
+        """The true values of these quantities, in this task or else in the others."""
+        found = [np.zeros(0)]
+        for name in names:
+            for examiner in (q.examiner for q in (self.others if elsewhere else [self.question])):
+                is_built_in = name in QUANTITIES and not examiner.problems[0].objection(name)
+                if name in examiner.custom or (is_built_in and examiner.problems[0].model.terms):
+                    found.append(next(examiner.expected(name)))
+        return np.concatenate(found)
 
     @cached_property
-    def terms(self) -> list[str]:
-        return [plain_term(term) for term in self.examiner.problems[0].model.terms]
-
-    @property
-    def formula(self) -> str:
-        return self.examiner.problems[0].model.formula.text
+    def custom(self) -> list[str]:
+        """The quantities that the solution supplies, in any task."""
+        return [name for each in [self.question, *self.others] for name in each.task.custom]
 
     @cached_property
-    def response(self) -> str:
-        return self.examiner.problems[0].model.formula.response or ""
+    def statistics(self) -> Array:
+        """Every statistic of every task, asked for or not."""
+        names = [name for name in QUANTITIES if name not in PER_ROW] + self.custom
+        return np.append(self.values_of(names), self.values_of(names, elsewhere=True))
 
-    @cached_property
-    def n(self) -> int:
-        return len(self.examiner.problems[0].model.y)
-
-    @cached_property
-    def columns(self) -> set[str]:
-        """The words in the names of the data's columns, used by the model or not."""
-        return words_in(" ".join(self.examiner.problems[0].model.inputs[0]))
+    def is_fitted_by(self, model: Model, elsewhere: bool = False) -> bool:
+        """Whether a model is the question's, or another task's, with its terms in any order."""
+        b = np.sort(model.coefficients[np.isfinite(model.coefficients)])
+        for question in self.others if elsewhere else [self.question]:
+            truth = question.examiner.problems[0].model.truth["coefficients"]
+            truth = np.sort(truth[np.isfinite(truth)])
+            if b.shape == truth.shape and np.allclose(b, truth, SAME, 1e-12):
+                return True
+        return False
 
     @cached_property
     def variables(self) -> set[str]:
-        """The words in the names of the columns that the model uses."""
-        return self.columns & words_in(f"{self.formula} {self.task.weights or ''}")
+        return set(words_of(self.problem.model.formula.text))
 
-    @cached_property
-    def named_rows(self) -> dict[str, int]:
-        """Which coefficients `slope` and `intercept` mean."""
-        slopes = [term for term in self.terms if term != INTERCEPT]
-        if self.task.coefficient:
-            slopes = [plain_term(self.task.coefficient)]
-        names = {INTERCEPT: INTERCEPT} | ({"slope": slopes[0]} if len(slopes) == 1 else {})
-        return {name: self.terms.index(term) for name, term in names.items() if term in self.terms}
-
-    @cached_property
-    def variable_names(self) -> re.Pattern[str]:
-        names = "|".join(map(re.escape, sorted(self.variables, key=len, reverse=True)))
-        return re.compile(rf"(?i)(?<![^\W_])({names})(?![^\W_])")
-
-    @property
-    def new_values(self) -> list[float]:
-        """The numbers at which a prediction is asked for."""
-        given = [np.ravel(values) for values in (self.task.newdata or {}).values()]
-        return [float(v) for values in given if values.dtype.kind in "if" for v in values]
-
-    def is_one_number(self, name: str) -> bool:
-        if name in self.task.points:
-            return next(self.examiner.expected(name)).size == 1
-        return name not in (*PER_COEFFICIENT, *PER_ROW, *PER_NEW_ROW, "anova_df", "anova_sum_sq")
-
-    def is_in_summary(self, name: str) -> bool:
-        """A summary tests against zero and gives 95% limits, whatever the question asks."""
-        task = self.task
-        if name.endswith(("_lower", "_upper")):
-            return task.level == 0.95
-        if name in ("slope_t", "slope_p"):
-            return not task.null and (name == "slope_t" or task.alternative == "two.sided")
-        return not (task.reduced and name in ("f_statistic", "f_p_value"))
-
-    def order_by_name(self, rows: list[str] | None) -> list[int] | None:
-        """Where each of the model's terms is among some rows, if those are just its terms."""
-        if not rows or len(rows) != len(self.terms):
-            return None
-        theirs = [plain_term(row) for row in rows]
-        if sorted(theirs) != sorted(self.terms):
-            return None
-        return [theirs.index(term) for term in self.terms]
-
-    def order_by_value(
-        self, numbers: Array, data_set: int = 0, vector: str = "coefficients"
-    ) -> list[int] | None:
-        """The same for rows under other names or none, if they hold the right numbers."""
-        truth = self.examiner.problems[data_set].model.truth[vector]
-        if numbers.shape != truth.shape:
-            return None
-        order = [int(np.argmin(abs(numbers - value))) for value in truth]
-        is_right = np.allclose(numbers[order], truth, rtol=1e-3, atol=1e-12)
-        return order if is_right and len(set(order)) == len(order) else None
-
-    def is_fitted_by(self, model: Model) -> bool:
-        """Whether a model of the first data set is the question's."""
-        return bool(self.order_by_value(model.coefficients))
+    def meanings(self, label: str) -> dict[str, Naming]:
+        """The quantities that a label may stand for."""
+        words = words_of(label)
+        for name in self.task.custom:
+            if "".join(words) == "".join(words_of(name)):
+                return {name: Naming.PLAIN}
+        sense = meaning(label)
+        if sense.stray_words:  # "slope for height" is as plain as "slope"
+            sense = meaning(" ".join(w for w in words if w.isdigit() or w not in self.variables))
+        naming = Naming.QUALIFIED if sense.stray_words else Naming.PLAIN
+        if sense.doubt != CLEAR or (label.lower() in EVERYDAY and not self.task.function):
+            naming = Naming.LOOSE
+        found = dict.fromkeys(sense.quantities, naming)
+        # Among several predictors, b1 need not be the one that is asked about.
+        if len(self.problem.model.terms) > 2 and "slope" not in words:
+            found |= {name: Naming.LOOSE for name in found if name.startswith("slope")}
+        found = {OTHER_USES[name]: Naming.LOOSE for name in found if name in OTHER_USES} | found
+        if "df_residual" in found:
+            found["anova_df"] = Naming.LOOSE
+        if limit := LIMIT.fullmatch(label):
+            end = "upper" if int(limit[1] or limit[2]) >= 50 else "lower"
+            found[f"coefficient_{end}"] = Naming.LOOSE
+        for name in self.task.custom:  # "RMSE" may mean test_rmse, and so may "final test RMSE"
+            if words and (set(words) <= set(words_of(name)) or set(words) > set(words_of(name))):
+                found[name] = Naming.LOOSE
+        return found
