@@ -53,11 +53,21 @@ def test_undeserved_full_marks_are_never_settled(tmp_path):
         "stub.R": "f <- function(x, y) list(slope = 0.6217, r_squared = 0.922)\nf(NULL, NULL)",
         "numbered.R": SUMMARY + 'cat("Q1 slope:", sd(d$y), "\\n")',
         "sentence.R": SUMMARY + 'cat("So my answer for the slope is", 6.217, "\\n")',
+        "guesses.R": R + "cov(d$x, d$y) / c(var(d$y), var(d$x))\ncor(d$x, d$y)^2",
         "loop.R": R + "for (f in c(x ~ y, y ~ x)) print(summary(lm(f, d)))",
         "list.R": R + "lapply(c(y ~ z, y ~ x), function(f) summary(lm(f, d)))",
     }
     found = marks(tmp_path, script("slope = 1, r_squared = 1"), files)
     assert [name for name in found if found[name] == (2, 0)] == []
+
+
+def test_another_line_under_the_same_name_is_open_and_keeps_its_points(tmp_path):
+    files = {
+        "origin.R": SUMMARY + "slope <- sum(d$x * d$y) / sum(d$x^2)\nslope",
+        "reversed.R": SUMMARY + "slope <- cov(d$x, d$y) / var(d$y)\nslope",
+        "centimetres.R": SUMMARY + "slope <- cov(2.54 * d$x, d$y) / var(2.54 * d$x)",
+    }
+    assert set(marks(tmp_path, script("slope = 1"), files).values()) == {(1, 1)}
 
 
 def test_one_calculation_does_not_settle_two_tasks(tmp_path):

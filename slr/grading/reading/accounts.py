@@ -9,6 +9,7 @@ from itertools import product
 
 import numpy as np
 
+from ...base.errors import listing
 from ...marking.meanings import meaning, words_of
 from ...reference.quantities import PER_NEW_ROW, QUANTITIES
 from .evidence import Evidence, are_among
@@ -30,7 +31,7 @@ def accounts(run: Run, lost: list[str], subject: Subject) -> list[str]:
         evidence = Evidence([run], subject)
         found = [*wrong_places(evidence, lost), *wrong_levels(evidence, lost)][:1]
         return found or [
-            f"{right[0].place} fits the right model, but no line gives {lost[0]} from it."
+            f"{right[0].place} fits the right model, but no line gives {listing(lost)}."
         ]
     models = [model for model in models if not subject.is_fitted_by(model, elsewhere=True)]
     nearest = sorted(models, key=lambda model: likeness(model, subject))[-1:]

@@ -15,6 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from ...marking.diagnosis import Verdict
+from ...marking.mistakes import SLIPS
 from ...marking.placeholders import Answer
 from ...reference.quantities import OVERALL, PER_COEFFICIENT, QUANTITIES
 from .contests import has_candidates_beside, is_rival, other_name
@@ -24,6 +26,7 @@ from .records import Run, read_run
 from .subject import Naming, Subject
 
 MOST_TRIES = 12  # values in which to look for a known mistake, or for a flaw
+OTHER_MODELS = {slip.id for slip in SLIPS if "model" in slip.rules}
 
 
 @dataclass(frozen=True)
@@ -101,24 +104,22 @@ class Reader:
         result = replace(found[best], calculations=calculations(right))
         rivals = (o for o in reversed(wrong) if is_rival(name, o, right, wrong, evidence))
         for rival, _ in zip(rivals, range(MOST_TRIES)):
-            is_mistake = not evidence.is_typed(name, rival) and self.is_accounted_for(name, rival)
-            if (
-                is_mistake
-                and rival.firmness > best.firmness
-                and not evidence.is_another_models(rival)
-            ):
+            slip = None if evidence.is_typed(name, rival) else self.slip_in(name, rival)
+            # The line through the origin, or of x on y, may well be the next question.
+            is_surely_wrong = slip and OTHER_MODELS.isdisjoint(slip.mistakes)
+            if is_surely_wrong and rival.firmness > best.firmness:
                 return finding(rival)
             # Where several models are fitted, a name such as slope_men is likely one of theirs.
             has_model = rival.naming < Naming.PLAIN and evidence.other_models
             is_unexplained = rival.is_named and (evidence.is_typed(name, rival) or not has_model)
-            if (is_mistake or is_unexplained) and not result.doubt:
+            if (slip or is_unexplained) and not result.doubt:
                 result = replace(result, doubt=f"{rival.seen.source} has another value")
         return result
 
     def on_its_merits(self, name: str, offer: Offer, wrong: list[Offer]) -> Finding:
         """A right value, with any doubt. It keeps its points unless they are likely unearned."""
         evidence = self.evidence
-        if has_candidates_beside(offer, wrong, evidence):
+        if has_candidates_beside(name, offer, wrong, evidence):
             is_leading = not offer.is_whole and offer.first[0] == offer.seen.answer[0][0]
             is_leading &= not self.subject.task.function  # as in a printed row of a table
             found = finding(offer, "it is one of several candidates")
@@ -144,7 +145,7 @@ class Reader:
         loose = [offer for offer in calculated if offer.naming]
         named = [offer for offer in loose if offer.is_named]
         for offer in (named[:2] or loose[:MOST_TRIES]) + near[:3]:
-            if self.is_accounted_for(name, offer):
+            if self.slip_in(name, offer):
                 return finding(offer)
         if near:
             return finding(near[0], "it misses by a few percent, as after early rounding")
@@ -154,14 +155,13 @@ class Reader:
             return replace(finding(offer), is_typed=is_typed)
         return Finding()
 
-    def is_accounted_for(self, name: str, offer: Offer) -> bool:
-        """Whether a value shows a known mistake, or follows from an earlier slip."""
+    def slip_in(self, name: str, offer: Offer) -> Verdict | None:
+        """The verdict on a value, if it shows a known mistake or follows from an earlier one."""
         answers = {k: f.answer for k, f in self.found.items() if f.answer and not f.is_typed}
         answers[name] = offer.answer
-        verdicts = self.subject.judge.diagnose(
-            {k: a[: self.evidence.sets] for k, a in answers.items()}
-        )
-        return any(v.quantity == name and v.kind in ("mistake", "follows") for v in verdicts)
+        judged = {key: answer[: self.evidence.sets] for key, answer in answers.items()}
+        (verdict,) = (v for v in self.subject.judge.diagnose(judged) if v.quantity == name)
+        return verdict if verdict.kind in ("mistake", "follows") else None
 
     def is_spoken_for(self, name: str, offer: Offer) -> bool:
         """Whether a value is the right answer to something else, as the only interval may be."""

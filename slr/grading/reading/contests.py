@@ -1,5 +1,7 @@
 """What may contest a right value: other candidates beside it, or a rival under the same name."""
 
+import re
+
 import numpy as np
 
 from ...reference.quantities import QUANTITIES
@@ -7,24 +9,28 @@ from .evidence import Evidence, are_among
 from .offers import NEAR, Offer
 from .subject import Naming
 
+REPEATS = re.compile(r"\b(for|while|[a-z]apply|[Mm]ap\w*)\b")
 
-def has_candidates_beside(offer: Offer, wrong: list[Offer], evidence: Evidence) -> bool:
+
+def has_candidates_beside(name: str, offer: Offer, wrong: list[Offer], evidence: Evidence) -> bool:
     """Other values from one line under one label, as from a loop or in a list of guesses."""
-    seen = offer.seen
-    is_list = seen.is_own and not offer.is_whole and offer.naming >= Naming.QUALIFIED
-    if not (is_list or offer.is_alone or seen.model):
-        return False
+    seen, subject = offer.seen, evidence.subject
+    if offer.is_whole or seen.model:
+        # One line may print several things. It prints candidates only by running again and again.
+        may_repeat = seen.place != seen.step.place or REPEATS.search(seen.step.code)
+        is_eligible = (offer.is_alone or seen.model) and (seen.label or may_repeat)
+        alike = (o for o in wrong if o.seen is not seen and o.seen.where == seen.where)
+        others = list(alike) if is_eligible else []
+    else:
+        others = [o for o in wrong if o.seen is seen and seen.is_own]
+        if offer.naming < Naming.QUALIFIED:  # any list may hold it, but not beside its own mistakes
+            others = [o for o in others if are_among(o.first, *subject.mistaken(name))]
     # Other statistics are no guesses, and nor are the ones in a matrix of correlations. But a
     # function was asked for each answer by itself.
-    known = np.zeros(0) if evidence.subject.task.function else evidence.subject.statistics
-    others = [
-        other
-        for other in wrong
-        if (other.seen.step, other.seen.place, other.seen.label)
-        == (seen.step, seen.place, seen.label)
-        and (is_list or other.seen is not seen)
-        and not are_among(other.first, np.append(known, [0, 1]))
-    ]
+    known = np.append(
+        [0, 1], [] if subject.task.function and offer.is_stated else subject.statistics
+    )
+    others = [other for other in others if not are_among(other.first, known)]
     return bool(others) and not closes_in(others, offer)
 
 

@@ -84,7 +84,7 @@ def offers_for(
             yield whole.part(slice(row.start - 1, row.start), Naming.LOOSE)  # no intercept
     if truth.size == 1 < size and (size < 5 or size != len(subject.problem.model.y)):
         is_near = abs(whole.first - truth) <= NEAR * abs(truth)
-        for i in np.flatnonzero(is_near | (whole.naming > Naming.NONE)):
+        for i in np.flatnonzero(is_near | bool(whole.naming or (seen.is_own and is_near.any()))):
             yield whole.part(slice(i, i + 1), whole.naming, is_whole=False)
 
 

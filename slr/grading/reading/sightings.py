@@ -36,6 +36,10 @@ class Seen:
         words = (self.label if self.is_own else code or self.label) or code
         return f"{self.place}, `{words[:60].strip()}`" if words else self.place
 
+    @property
+    def where(self) -> tuple[Step, str, str]:
+        return self.step, self.place, self.label
+
     def of(self, numbers: list[float] | Array, label: str | None = None) -> "Seen":
         label = self.label if label is None else label
         return replace(self, label=label, answer=[np.array(numbers, float)])

@@ -80,6 +80,11 @@ class Subject:
         names = [name for name in QUANTITIES if name not in PER_ROW] + self.custom
         return np.append(self.values_of(names), self.values_of(names, elsewhere=True))
 
+    def mistaken(self, name: str) -> list[Array]:
+        """What each known mistake would make of a quantity."""
+        examiner = self.question.examiner
+        return [next(examiner.expected(name, (slip,))) for slip in examiner.slips_in(name)]
+
     def is_fitted_by(self, model: Model, elsewhere: bool = False) -> bool:
         """Whether a model is the question's, or another task's, with its terms in any order."""
         b = np.sort(model.coefficients[np.isfinite(model.coefficients)])
