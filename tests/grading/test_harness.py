@@ -287,7 +287,7 @@ def test_a_binary_file_arrives_whole(tmp_path):
 def test_another_name_means_the_only_file_unless_that_is_named_too(tmp_path):
     check_totals(tmp_path, "a.py", "import pandas\n", ["pandas.read_csv('hw3.csv').weight.sum()"])
     [attempt] = outcome(tmp_path, {"a.py": "open('women.csv')\nopen('hw3.csv')"}).attempts
-    assert attempt.errors[0].startswith("line 2: FileNotFoundError")
+    assert attempt.errors[0] == "line 2: the file hw3.csv is missing"
 
 
 @pytest.mark.parametrize("row", ['"{}";{};{}\r\n', "{}  {}  {}\n", '"{}, a",{},{}\n'])
@@ -321,7 +321,7 @@ def test_notebook_cells(tmp_path):
 DOCUMENT = """---
 title: Homework
 ---
-```{r setup, fig.cap = paste(unknown)}
+```{r setup, fig.cap = paste('a', later)}
 # never eval=FALSE
 later <- FALSE
 knitr::kable(1)
@@ -353,13 +353,171 @@ is `r 3 + 0.45` or so. Also `{r} 7`.
 @r_has("knitr")
 def test_r_markdown(tmp_path):
     [run] = runs(tmp_path, {"a.qmd": DOCUMENT})
-    assert output(run) == [
+    assert [(at, x.strip(". \n") if isinstance(x, str) else x) for at, x in output(run)] == [
         ("line 7", 1),
         ("line 22", 2),
         ("line 23", 5),
-        ("line 29", "The slope is 3.45 or so.\n"),
-        ("line 29", "Also 7.\n"),
+        ("line 29", "The slope is 3.45 or so"),
+        ("line 29", "Also 7"),
     ]
+
+
+def chunk(header, code=""):
+    return f"```{{{header}}}\n{code}\n```\n"
+
+
+@r_has("knitr")
+def test_a_document_runs_as_knitr_runs_it(tmp_path):
+    parts = [
+        "---\nparams:\n  file: women.csv\n  k: {value: 2}\n---\n",
+        chunk("r", "rm(list = ls()); sum(read.csv(params$file)$height) * params$k"),  # line 7
+        chunk("r, child = 'parts/kid.Rmd'"),
+        chunk("r, file = 'four.R'"),  # line 12
+        chunk("r, cache = TRUE, dev = 'tikz'", "knitr::read_chunk('parts.R')"),
+        chunk("r five"),  # line 18
+        chunk("r, ref.label = 'last'"),  # line 21
+        "````{verbatim}\n" + chunk("r", "0") + "````\n",
+        "`r k <- 7`\n\n{{< include more.qmd >}}\n",
+        chunk("r", "knitr::opts_chunk$set(eval = FALSE)"),
+        chunk("r last", "6"),
+        chunk("r", "lm(0)"),
+        chunk("r, eval = TRUE", "knitr::knit_exit()"),
+        chunk("r, eval = TRUE", "0"),
+    ]
+    files = {"a.Rmd": "".join(parts), "parts/kid.Rmd": "---\ntitle: A\n---\n" + chunk("r", "3")}
+    files |= {"four.R": "4", "parts.R": "## ---- five\n5", "more.qmd": chunk("r", "abs(k)")}
+    result = outcome(tmp_path, files)
+    assert "abs" in result.source["names"] and "lm" not in result.source["names"]
+    assert len(result.attempts[0].runs) == 3
+    for run in result.attempts[0].runs:
+        assert not run["errors"]
+        assert [piece for piece in output(run) if str(piece[1]).strip()] == [
+            ("line 7", 1950),
+            ("kid.Rmd, line 5", 3),
+            ("line 12", 4),
+            ("line 18", 5),
+            ("line 21", 6),
+            ("more.qmd, line 2", 7),
+        ]
+
+
+@r_has("knitr")
+def test_a_bad_chunk_costs_only_itself(tmp_path):
+    bad = [chunk("r, a = (", "0"), chunk("r, eval = unknown", "0"), chunk("r, child = 'no.Rmd'")]
+    bad += [chunk("r, file = 'no.R'"), chunk("r", "not R("), "`r (`\n", chunk("r", "stop('x')")]
+    good = chunk("r", "1")
+    files = {"a.Rmd": good.join([*bad, chunk("r, child = 'b.Rmd'")]), "b.Rmd": bad[0] + good}
+    result = outcome(tmp_path, files)
+    [run] = result.attempts[0].runs
+    assert shown(run) == [1] * 8 and result.source["errors"][0].startswith("line 26: syntax error")
+    assert [step["error"] for step in run["steps"] if step["error"]] == run["errors"]
+    assert run["errors"][2:4] == [
+        "line 13: the file no.Rmd is missing",
+        "line 19: the file no.R is missing",
+    ]
+
+
+def test_magics_keep_their_values(tmp_path):
+    cells = ["%pylab inline", "a, b = %time polyfit([0, 1], [1, 3], 1)\nc = %time np.sqrt(a + 7)"]
+    cells += ["from IPython.display import *\ndisplay(Latex(f'{c:.0f}'))\nMarkdown(f'b: {b:.0f}')"]
+    [run] = runs(tmp_path, {"a.ipynb": notebook(*cells)})
+    assert output(run) == [("cell 3, line 2", "3\n"), ("cell 3, line 3", "b: 1\n")]
+
+
+def test_what_python_logs_is_read_but_not_a_packages_warnings(tmp_path):
+    code = """import logging, sys, numpy as np; open("women.csv")
+log = logging.getLogger("hw"); log.addHandler(logging.StreamHandler())
+log.warning("a: %.1f", 1)
+print("b:", 2, file=sys.stderr); _ = sys.stderr.write("c")
+_ = np.log(np.zeros(1)), np.mean([])
+"""
+    for run in runs(tmp_path, {"a.py": code}):
+        assert text(run) == "a: 1.0\nb: 2\nc"
+
+
+@needs_r
+def test_what_r_writes_to_stderr_is_read(tmp_path):
+    code = "message('a'); cat('b\\n', file = stderr()); writeLines('c', stderr())\n"
+    code += "write('d', stderr()); write('e', ''); write('f', 'file'); x <- log(-1)"
+    assert text(runs(tmp_path, {"a.R": code})[0]) == "a\nb\nc\nd\ne\n"
+
+
+@pytest.mark.parametrize(
+    "code, name",
+    [
+        ("from pylab import *\nf = lambda: polyfit(1)", "numpy.polyfit"),
+        ("import matplotlib.pylab as p\nf = lambda: p.lstsq(1)", "numpy.linalg.lstsq"),
+        ("from numpy import *\nf = linalg.lstsq", "numpy.linalg.lstsq"),
+        ("from numpy import *\ncov = cov([1, 2]); polyfit = 1", "numpy.cov"),
+    ],
+)
+def test_names_behind_a_star(tmp_path, code, name):
+    names = outcome(tmp_path, {"a.py": code}).source["names"]
+    assert name in names and ("numpy.polyfit" in names) == (name == "numpy.polyfit")
+
+
+@needs_r
+def test_r_functions_that_are_passed_on_are_used(tmp_path):
+    code = """f <- function(by = nls, var) {
+      lapply(l, lm); sapply(l, FUN = "glm"); g <- aov; do.call(lm.fit, l); Map(stats::cor, l)
+      ?lsfit; geom_smooth(method = loess); d$sd; y ~ cov; median <- 1; c(median, var, fitted.lm)
+    }"""
+    names = set(outcome(tmp_path, {"a.R": code}).source["names"])
+    assert names >= {"nls", "lm", "glm", "aov", "lm.fit", "stats::cor"}
+    assert not names & {"lsfit", "loess", "sd", "cov", "median", "var", "fitted.lm"}
+
+
+SETUP = 'setup = ["load.R", "load.py"]\n' + SCRIPT
+LOAD = {
+    "load.R": "women <- Boston <- read.csv('women.csv'); print(lm(weight ~ height, women))\n"
+    "fit <- function(x, y) 0",
+    "load.py": PY_FIT + "women = pd.read_csv('women.csv'); print(1)\ndef fit(x, y): return 0",
+}
+R_TOTAL = "rm(list = ls()); attach(list(Boston = 0))\nf <- function(...) sum(Boston$weight)\n"
+TOTALS = [
+    ("a.py", "def f(*_): return women.weight.sum()\n"),
+    pytest.param("a.R", R_TOTAL, marks=needs_r),
+]
+
+
+@pytest.mark.parametrize("name, code", TOTALS)
+def test_setup_runs_before_a_script_and_gives_no_answers(tmp_path, name, code):
+    result = outcome(tmp_path, {name: code + "f()"}, SETUP, LOAD)
+    assert not {"lm", "statsmodels.formula.api"} & set(result.source["names"])
+    for run, scale in zip(result.attempts[0].runs, (1, 10, 100), strict=True):
+        assert [value for _, value in output(run)] == [scale * sum(WEIGHTS)]
+        assert list(assigned(run)) == ["f"] and not models(run)
+
+
+@pytest.mark.parametrize("name, code", TOTALS)
+def test_setup_runs_before_each_call_of_a_function(tmp_path, name, code):
+    task = SETUP + 'function = "f"\n[[task]]\nfunction = "fit"\npoints = { slope = 1 }\n'
+    mine, setups = outcome(tmp_path, {name: code}, task, LOAD).attempts
+    totals = [run["value"] for run in mine.runs]
+    assert totals[0] == sum(WEIGHTS) and len(set(totals)) > 1 and not setups.found
+    assert not any(output(run) or models(run) for run in mine.runs)
+
+
+@pytest.mark.parametrize("suffix", ["py", pytest.param("R", marks=needs_r)])
+def test_an_error_in_the_setup_is_not_the_students(tmp_path, suffix):
+    with pytest.raises(MachineFault, match=rf"setup fails \(load.{suffix}, line 2: .*unknown"):
+        outcome(tmp_path, {f"a.{suffix}": "1"}, SETUP, LOAD | {f"load.{suffix}": "1\nunknown"})
+
+
+@pytest.mark.parametrize(
+    "name, start, readers",
+    [
+        ("a.py", "import numpy, pandas", ["open", "numpy.loadtxt", "pandas.read_csv"]),
+        pytest.param("a.R", "", ["read.csv", "load", "readRDS", "source"], marks=needs_r),
+        pytest.param("a.R", "", ["readr::read_csv"], marks=r_has("readr")),
+        pytest.param("a.R", "", ["data.table::fread"], marks=r_has("data.table")),
+    ],
+)
+def test_a_missing_file_is_named(tmp_path, name, start, readers):
+    lines = [start, *(f"{reader}('hw/Cars.txt')" for reader in readers)]
+    [attempt] = outcome(tmp_path, {name: "\n".join(lines)}).attempts
+    wanted = [f"line {i + 2}: the file Cars.txt is missing" for i in range(len(readers))]
+    assert attempt.errors == wanted
 
 
 def test_quarto_in_python(tmp_path):

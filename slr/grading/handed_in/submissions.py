@@ -134,10 +134,12 @@ def modules_for(main: File, sources: dict[File, Source]) -> dict[str, Source]:
         shared = os.path.commonprefix([file.parts[:-1], main.parts[:-1]])
         return len(shared), file.parts[:-1] == main.parts[:-1]
 
-    suffix = ".py" if sources[main].language == "Python" else ".r"
+    language = sources[main].language
+    suffixes = (".py",) if language == "Python" else (".r", ".rmd", ".qmd")
     modules: dict[str, Source] = {}
     for file in sorted(sources, key=nearness, reverse=True):
-        if file is not main and file.name.suffix.lower() == suffix:
+        is_loadable = file.name.suffix.lower() in suffixes and sources[file].language == language
+        if is_loadable and file is not main:
             shared, _ = nearness(file)
             parts = [part for part in file.parts[shared:] if part.strip("./")]
             for start in range(len(parts)):
@@ -152,7 +154,7 @@ def loaded_by(program: Program) -> dict[str, Source]:
     loaded: dict[str, Source] = {}
     queue = [program.source]
     for source in queue:
-        code = re.sub(r"(?m)^[ \t]*#.*", "", source.code)
+        code = re.sub(r"(?m)^[ \t]*#(?!\|).*", "", source.code)  # #| starts a chunk's option
         for name, module in program.modules.items():
             if name not in loaded and names_file(code, name):
                 loaded[name] = module
@@ -170,4 +172,5 @@ def names_file(code: str, name: str) -> bool:
     imported = rf"(^|[;:])[ \t]*(from +|import +([\w. ]+,)* *){stem}(?![\w-])"
     by_call = rf"(import_module|run_module|__import__)\([\"']{stem}[\"']"
     quoted = rf"[\"'/]{re.escape(name)}[\"']"
-    return bool(re.search(f"{imported}|{by_call}|{quoted}", code, re.MULTILINE))
+    in_document = rf"(^#\||\{{\{{< *include).*[ /\[]{re.escape(name)}(?![\w.])"
+    return bool(re.search(f"{imported}|{by_call}|{quoted}|{in_document}", code, re.MULTILINE))

@@ -19,10 +19,10 @@ from pathlib import Path
 from typing import Any
 
 from ...base.processes import ChildProcess
-from ..handed_in.sources import with_forward_slashes
+from ..handed_in.sources import Source, read_source, with_forward_slashes
 from ..handed_in.submissions import Program, Submission
 from ..questions import course_files
-from ..questions.assignment import Assignment
+from ..questions.assignment import Assignment, Task
 from . import sandbox
 
 MOST_BYTES = 64 * 2**20  # reported by one process, and written to one file
@@ -60,10 +60,24 @@ class Outcome:
     attempts: list[Attempt] = field(default_factory=list)
     source: Record | None = None  # the names that the code uses, and its syntax errors
 
+    def add_to_source(self, record: Record) -> None:
+        """A document's code is known only as it runs. Nothing that was reported is taken back."""
+        self.source = {
+            key: list(dict.fromkeys(texts(self.source, key) + texts(record, key)))
+            for key in ("names", "errors")
+        }
+
 
 def texts(record: Record | None, key: str) -> list[str]:
     items = (record or {}).get(key)
     return [item for item in items if isinstance(item, str)] if isinstance(items, list) else []
+
+
+def setup_of(task: Task, language: str) -> Record | None:
+    for path in task.setup:
+        if (source := read_source(path.name, course_files.read(path))).language == language:
+            return {"name": path.name, "code": with_forward_slashes(source.code)}
+    return None
 
 
 def r_literal(value: Any) -> str:
@@ -139,22 +153,25 @@ class Machine:
             path.chmod(0o755)
         return copy
 
-    def with_files(self, task: Record, code: str) -> Record:
+    def with_files(self, task: Record, source: Source) -> Record:
         """A task's job as the harness takes it. The files are made once for the class."""
         with self.lock:
             if id(task) not in self.supplied:
                 runs = course_files.with_files(task["task"], task["runs"], self.store)
                 self.supplied[id(task)] = task, runs  # while it is held, its id stays its own
         _, runs = self.supplied[id(task)]
-        guesses = {"by_suffix": course_files.by_suffix(runs[0], code)}
-        return {"function": task["function"], "runs": [run | guesses for run in runs]}
+        more = {
+            "by_suffix": course_files.by_suffix(runs[0], source.code),
+            "setup": setup_of(task["task"], source.language),
+        }
+        return {"function": task["function"], "runs": [run | more for run in runs]}
 
     def run(self, program: Program, tasks: list[Record]) -> Outcome:
         """One process does every task. If it dies in one, another takes up the rest."""
         source = program.source
         if source.language not in self.languages:
             raise MachineFault("R (Rscript) is not installed")
-        tasks = [self.with_files(task, source.code) for task in tasks]
+        tasks = [self.with_files(task, source) for task in tasks]
         job = {
             "cells": [(place, with_forward_slashes(code)) for place, code in source.cells],
             "is_markdown": source.is_markdown,
@@ -163,6 +180,7 @@ class Machine:
             },
             "fonts": self.fonts if source.language == "Python" else {},
             "seconds": self.assignment.seconds,
+            "setup_seconds": self.assignment.seconds + GRACE,  # it loads the packages
             "clock_seconds": self.clock_seconds,
         }
         outcome = Outcome()
@@ -172,12 +190,15 @@ class Machine:
                 with closing(self.records(source.language, job | {"tasks": rest})) as records:
                     for record in records:
                         kind, task = record.get("kind"), tasks[len(outcome.attempts)]
-                        if (waits := waits + 1) > len(task["runs"]) + 8:
+                        if (waits := waits + 1) > 2 * len(task["runs"]) + 8:
                             raise Ended("too much output")
                         if kind == "lacking" and not outcome.source:  # before the student's code
                             raise MachineFault(LACKING[source.language])
+                        if kind == "setup" and task["runs"][0]["setup"]:
+                            why = "".join(texts(record, "errors")[:1])[:300]
+                            raise MachineFault(f"the assignment's setup fails ({why})")
                         if kind == "source":
-                            outcome.source = outcome.source or record
+                            outcome.add_to_source(record)
                         elif kind == "loaded":
                             attempt.loading = texts(record, "errors")
                             attempt.found = bool(record.get("found"))

@@ -11,14 +11,22 @@ import os
 import re
 import shutil
 import urllib.parse
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from os import stat as real_stat
 from pathlib import Path
 from typing import Any
+from urllib.error import URLError
 
 WORK = "slr-work"  # the folder's name, by which the student's own modules are known
 URL = re.compile(r"(https?|ftp)://", re.IGNORECASE)
+
+
+def file_name(path: str) -> str:
+    if URL.match(path):
+        path = urllib.parse.unquote(re.split(r"[?#]", path)[0])
+    return re.split(r"[/\\]", path)[-1]
 
 
 def plain_name(path: str) -> str:
@@ -26,10 +34,7 @@ def plain_name(path: str) -> str:
     >>> plain_name(r"C:\hw\Women (1).csv"), plain_name("https://a.example/My%20Data.csv?raw=true")
     ('women.csv', 'mydata.csv')
     """
-    if URL.match(path):
-        path = urllib.parse.unquote(re.split(r"[?#]", path)[0])
-    name = re.split(r"[/\\]", path)[-1].lower()
-    return re.sub(r"\(\d+\)|[ _-]", "", name)
+    return re.sub(r"\(\d+\)|[ _-]", "", file_name(path).lower())
 
 
 class Folder:
@@ -38,6 +43,7 @@ class Folder:
         self.modules = modules
         self.run: dict[str, Any] = {"files": {}, "data": [], "by_suffix": {}}
         self.is_data_located = False
+        self.sought: deque[str] = deque(maxlen=20)  # the last paths that led nowhere
 
     def reset(self, run: dict[str, Any]) -> None:
         """Start empty, because a copy that the last run saved would hold the last run's data."""
@@ -72,7 +78,17 @@ class Folder:
         wanted = plain_name(text)
         alike = (name for name in self.run["files"] if plain_name(name) == wanted)
         name = next(alike, None) or self.run["by_suffix"].get(os.path.splitext(wanted)[1])
+        if not name:
+            self.sought.append(text)
         return str(self.path / name) if name else path
+
+    def missing_in(self, error: BaseException) -> str:
+        """The name of the file that an error is about, if that was looked for in vain."""
+        if not isinstance(error, FileNotFoundError | URLError):
+            return ""
+        if error.filename:
+            return file_name(path) if (path := str(error.filename)) in self.sought else ""
+        return file_name(max((p for p in self.sought if p in str(error)), key=len, default=""))
 
     def to_read(self, path: Any) -> Any:
         path = self.locate(path)
@@ -117,7 +133,11 @@ class Folder:
             address = getattr(url, "full_url", url)
             if (path := self.to_read(address)) != address:
                 url = Path(path).as_uri()
-            return real_urlopen(url, *rest, **options)
+            try:
+                return real_urlopen(url, *rest, **options)
+            except URLError as error:
+                error.filename = address
+                raise
 
         def urlretrieve(url: str, filename: Any = None, *_: Any, **__: Any) -> tuple[Any, Any]:
             with urlopen(url) as response:

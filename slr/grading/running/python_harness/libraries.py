@@ -16,6 +16,7 @@ from typing import Any
 from .folder import WORK, Folder, write
 from .models import Summary, note_response
 from .recording import Recorder
+from .statements import IN_PYLAB
 
 # No answer depends on these, so where one is missing its calls do nothing.
 ONLY_FOR_SHOW = ["matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "plotnine", "altair"]
@@ -213,7 +214,11 @@ class StandIns:
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         if spec.name == "IPython.display":
-            return Nothing(spec.name, display=self.recorder.display, Markdown=str)
+            texts = dict.fromkeys(("Markdown", "Latex", "Math", "HTML"), str)
+            return Nothing(spec.name, display=self.recorder.display, **texts)
+        if spec.name.endswith("pylab"):  # which is numpy, besides its plots
+            homes = [importlib.import_module(home) for home in IN_PYLAB]
+            return Nothing(spec.name, **{k: getattr(m, k) for m in homes for k in m.__all__})
         return Nothing(spec.name)
 
     def exec_module(self, module: ModuleType) -> None:

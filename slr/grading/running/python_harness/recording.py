@@ -12,6 +12,7 @@ from traceback import walk_stack
 from types import FrameType
 from typing import Any
 
+from .folder import WORK
 from .models import is_bare_fit
 from .statements import place_of
 from .values import MOST_ITEMS, MOST_NUMBERS, MOST_TEXT, plain, size_of
@@ -19,6 +20,7 @@ from .values import MOST_ITEMS, MOST_NUMBERS, MOST_TEXT, plain, size_of
 MOST_SHOWN = 200  # values by one statement; the last ones are kept
 MOST_MODELS = 20  # by one statement; the first ones are kept
 PLACE_COST = 20  # what a piece of output counts for, in characters, besides its text
+MESSENGERS = (__package__, "logging", "loguru")
 RUN_NUMBERS = 250_000  # after so many in one run, only small objects are recorded
 
 
@@ -28,6 +30,15 @@ def students_line(frames: Iterable[tuple[FrameType, int]], otherwise: str) -> st
         if (file := frame.f_code.co_filename).startswith("submission:"):
             return place_of(file.removeprefix("submission:"), line)
     return otherwise
+
+
+def is_student_writing() -> bool:
+    """Directly or through a logger, and not a package with its warnings and progress bars."""
+    for frame, _ in walk_stack(sys._getframe()):
+        if str(frame.f_globals.get("__name__")).partition(".")[0] not in MESSENGERS:
+            file = frame.f_code.co_filename
+            return file.startswith("submission:") or f"/{WORK}/" in file
+    return False
 
 
 class Stream(io.StringIO):
@@ -51,6 +62,7 @@ class Stream(io.StringIO):
 class Recorder:
     def __init__(self) -> None:
         self.stdout = Stream(self.write)
+        self.stderr = Stream(lambda text: self.write(text) if is_student_writing() else None)
         self.place = ""  # of the statement that is running
         self.output: list[dict[str, Any]] = []
         self.models: list[dict[str, Any]] = []
@@ -59,7 +71,7 @@ class Recorder:
         self.start_run()
 
     def start_run(self) -> None:
-        sys.stdout = self.stdout
+        sys.stdout, sys.stderr = self.stdout, self.stderr
         self.take_output()
         self.spent = 0
         self.objects: dict[str, Any] = {}  # each global, when it was last looked at
@@ -98,8 +110,10 @@ class Recorder:
             self.add(text=text)
 
     def print(self, *things: Any, **options: Any) -> None:
-        if (options.get("file") or sys.stdout) is not self.stdout:
+        file = options.get("file") or sys.stdout
+        if not (file is self.stdout or (file is self.stderr and is_student_writing())):
             return real_print(*things, **options)
+        things = tuple(map(content_of, things))
         has_label = not things or any(isinstance(t, str) or composes_text(t) for t in things)
         separator, end = options.get("sep"), options.get("end")
         for i, thing in enumerate(things):
@@ -116,9 +130,6 @@ class Recorder:
 
     def display(self, *things: Any, **_: Any) -> None:
         for thing in things:
-            package = type(thing).__module__
-            if package.startswith(("IPython.", "pandas.io.formats")):  # Markdown, or a styled table
-                thing = getattr(thing, "data", None)
             if thing is not None:
                 self.print(thing)
 
@@ -149,6 +160,12 @@ class Recorder:
                 self.spent += size_of(value)
                 assigned[name] = value
         return assigned
+
+
+def content_of(thing: Any) -> Any:
+    """What is in IPython's Markdown and its kind, or in a styled table."""
+    is_wrapped = type(thing).__module__.startswith(("IPython.", "pandas.io.formats"))
+    return getattr(thing, "data", None) if is_wrapped else thing
 
 
 def is_same(one: Any, other: Any) -> bool:

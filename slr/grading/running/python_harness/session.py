@@ -21,7 +21,7 @@ from typing import Any
 from . import calling
 from .folder import Folder, write
 from .libraries import Importer, Shell
-from .recording import Recorder, Stream, students_line
+from .recording import Recorder, students_line
 from .statements import (
     IMPORTS,
     UNPARSABLE,
@@ -56,6 +56,8 @@ def describe(error: BaseException, place: str) -> str:
 class Session:
     def __init__(self, job: Record) -> None:
         self.seconds, self.clock_seconds = job["seconds"], job["clock_seconds"]
+        self.setup_seconds = job["setup_seconds"]
+        self.provided: dict[str, Any] = {}  # what the setup defines
         self.folder, self.recorder = Folder(job["modules"]), Recorder()
         self.errors: list[str] = []
         self.error: str | None = None  # that of the last attempt
@@ -84,20 +86,25 @@ class Session:
             if not (more := [unread.pop(file) for file in loaded]):
                 return sorted(names)
 
-    def attempt(self, action: Callable[[], Any], place: str = "", timed: bool = True) -> Any:
-        """The action's result, or what it raised."""
+    def attempt(
+        self, action: Callable[[], Any], place: str = "", seconds: float | None = None
+    ) -> Any:
+        """The action's result, or what it raised. A limit of 0 seconds is no limit."""
+        seconds = self.seconds if seconds is None else seconds
         self.error, self.recorder.place = None, place
         try:
             try:
-                signal.setitimer(signal.ITIMER_PROF, self.seconds * timed)  # processor time
-                signal.setitimer(signal.ITIMER_REAL, self.clock_seconds * timed)
+                signal.setitimer(signal.ITIMER_PROF, seconds)  # processor time
+                signal.setitimer(signal.ITIMER_REAL, self.clock_seconds if seconds else 0)
                 return action()
             finally:
                 signal.setitimer(signal.ITIMER_PROF, 0)
                 signal.setitimer(signal.ITIMER_REAL, 0)
         except BaseException as error:
             frames = reversed(list(walk_tb(error.__traceback__)))
-            self.error = describe(error, students_line(frames, place))
+            missing = self.folder.missing_in(error)
+            cause = Stop(f"the file {missing} is missing") if missing else error
+            self.error = describe(cause, students_line(frames, place))
             if len(self.errors) < MOST_ERRORS:
                 self.errors.append(self.error)
             return error
@@ -108,16 +115,38 @@ class Session:
             raise Stop("nobody is there to answer input()")
         return ""
 
+    def run_setup(self, run: Record, scope: dict[str, Any]) -> None:
+        """Run the instructor's code. What it defines goes into scope, unless the student has."""
+        if not (setup := run["setup"]):
+            return
+        defined = run["variables"] | {"__name__": "__main__", "__file__": scope["__file__"]}
+        action = partial(run_code, setup["code"], setup["name"], defined)
+        error = self.attempt(action, setup["name"], self.setup_seconds)
+        if isinstance(error, BaseException):
+            frames = walk_tb(error.__traceback__)
+            lines = [line for frame, line in frames if frame.f_code.co_filename == setup["name"]]
+            place = place_of(setup["name"], lines[-1] if lines else getattr(error, "lineno", None))
+            send(kind="setup", errors=[place + str(self.error).removeprefix(setup["name"])])
+        taken = self.students_part(scope)
+        self.provided = {k: v for k, v in defined.items() if k not in taken and k[:2] != "__"}
+        scope.update(self.provided)
+
+    def students_part(self, scope: dict[str, Any]) -> dict[str, Any]:
+        return {k: v for k, v in scope.items() if self.provided.get(k, self) is not v}
+
     def load(self, name: str, run: Record) -> tuple[dict[str, Any], list[Record]]:
         """Run the file a statement at a time, so that one that fails costs only itself."""
         self.folder.reset(run)
         for key in [key for key, module in sys.modules.items() if is_students_module(module)]:
             del sys.modules[key]  # a helper may have read the last data set
         importlib.invalidate_caches()
+        forget_logging()
         sys.modules[name] = module = types.ModuleType(name)
         scope, flags, steps = vars(module), 0, []
         scope.update(run["variables"], __file__=str(self.folder.path / "submission.py"))
         scope["get_ipython"] = partial(Shell, "shell")
+        self.provided = dict(run["variables"])
+        self.run_setup(run, scope)
         self.recorder.start_run()
         self.recorder.take_assigned(scope, [])
         for statement in self.statements:
@@ -128,7 +157,9 @@ class Session:
                 flags = __future__.annotations.compiler_flag
             # A slow import is the machine's doing.
             action = partial(self.execute, statement, scope, flags)
-            outcome = self.attempt(action, statement.place, timed=not isinstance(node, IMPORTS))
+            outcome = self.attempt(
+                action, statement.place, 0 if isinstance(node, IMPORTS) else None
+            )
             if name == "__main__":
                 step = self.attempt(
                     partial(self.step, statement, scope, self.error), statement.place
@@ -174,11 +205,13 @@ class Session:
 
     def run_function(self, name: str, runs: list[Record]) -> None:
         scope, _ = self.load("submission", runs[0])
-        call = self.attempt(partial(calling.find, name, scope, len(runs[0]["arguments"])))
+        own = self.students_part(scope)
+        call = self.attempt(partial(calling.find, name, own, len(runs[0]["arguments"])))
         send(kind="loaded", errors=self.errors, found=callable(call))
         for run in runs if callable(call) else ():
             self.errors = []
             self.folder.supply(run)
+            self.run_setup(run, scope)
             self.recorder.start_run()
             outcome = self.attempt(partial(call, run["arguments"]), name)
             value, attributes = (None, {}) if isinstance(outcome, BaseException) else outcome
@@ -190,7 +223,7 @@ class Session:
 
     def take_over(self) -> None:
         """Make this process look like the student's own computer."""
-        sys.argv, sys.stderr = ["submission.py"], Stream(len)
+        sys.argv = ["submission.py"]
         sys.path.append(str(self.folder.path))
         sys.dont_write_bytecode = True
         self.folder.take_over_paths()
@@ -199,6 +232,18 @@ class Session:
         vars(builtins).update(input=self.input)
         signal.signal(signal.SIGPROF, time_out)
         signal.signal(signal.SIGALRM, time_out)
+
+
+def run_code(code: str, file: str, scope: dict[str, Any]) -> None:
+    exec(compile(code, file, "exec"), scope)
+
+
+def forget_logging() -> None:
+    """The last run's handlers would write every line once more."""
+    if logging := sys.modules.get("logging"):
+        logging.root.setLevel(logging.WARNING)
+        for logger in (logging.root, *logging.root.manager.loggerDict.values()):
+            getattr(logger, "handlers", []).clear()
 
 
 def is_timeout(outcome: object) -> bool:

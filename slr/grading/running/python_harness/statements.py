@@ -11,6 +11,9 @@ from functools import cached_property
 IMPORTS = (ast.Import, ast.ImportFrom)
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 RUN_THEIR_CODE = ("time", "timeit", "capture", "prun")  # magics
+IN_PYLAB = ("numpy", "numpy.fft", "numpy.random", "numpy.linalg")  # it passes on their functions
+PYLAB = "import numpy, numpy as np, matplotlib, pylab, matplotlib.pyplot as plt"  # what %pylab does
+PYLAB_STARS = "; from pylab import *; from numpy import *"
 # A magic, a shell line, a call for help, or a cell that is indented as a whole.
 MAYBE_IPYTHON = re.compile(r"(?m)(^|=)[ \t]*[%!?]|\?[ \t]*$|\A\n*[ \t]+\S")
 NUMBER = re.compile(r"(?<![\w.])-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
@@ -108,6 +111,16 @@ class Magics(ast.NodeTransformer):
                 return tree_of("\n" * node.lineno + body).body or node
             case ["time", line]:
                 return tree_of("\n" * (node.lineno - 1) + line).body or node
+            case ["pylab", line]:
+                code = PYLAB if "--no-import-all" in line else PYLAB + PYLAB_STARS
+                return tree_of("\n" * (node.lineno - 1) + code).body
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        """As in c = %time f()."""
+        match magic_in(ast.Expr(node)):
+            case ["time", line]:
+                return ast.parse("\n" * (node.lineno - 1) + line.strip(), mode="eval").body
         return node
 
 
@@ -130,24 +143,46 @@ def files_written(statements: list[Statement]) -> Iterator[str]:
 def names_used(statements: list[Statement]) -> Iterator[str]:
     """Everything imported or reached through an import, in full: numpy.polyfit."""
     nodes = [node for statement in statements for node in ast.walk(statement.node)]
-    own = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-    imported, starred = {}, []
+    imported, starred, names = {}, [], []
     for node in nodes:
         if isinstance(node, IMPORTS):
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             for alias in node.names:
-                yield prefix + alias.name
+                names.append(prefix + alias.name)
                 imported[alias.asname or alias.name] = prefix + alias.name
                 imported.setdefault(root := alias.name.split(".")[0], prefix + root)
-                starred += [prefix] * (alias.name == "*")
+                starred += [prefix] if alias.name == "*" else []
+    own = own_names(nodes)
     for node in nodes:
-        if isinstance(node, ast.Attribute):
-            root, _, rest = ast.unparse(node).partition(".")
+        if isinstance(node, ast.Attribute | ast.Name):
+            root, dot, rest = ast.unparse(node).partition(".")
             if root in imported:
-                yield f"{imported[root]}.{rest}"
+                names += [f"{imported[root]}.{rest}"] if rest else []
+            elif root.isidentifier() and root not in own:
+                names += [prefix + root + dot + rest for prefix in starred]
         elif isinstance(node, ast.Call):
             called = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
             if called in ("__import__", "import_module", "getattr"):
-                yield from (str(a.value) for a in node.args[:2] if isinstance(a, ast.Constant))
-            elif called not in own:
-                yield from (prefix + called for prefix in starred)
+                names += [str(a.value) for a in node.args[:2] if isinstance(a, ast.Constant)]
+    for name in set(names):
+        yield from (name, *behind_pylab(name))
+
+
+def own_names(nodes: list[ast.AST]) -> set[str]:
+    """The student's functions and variables. In cov = cov(x, y), cov is still a package's."""
+    defined = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    variables = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    variables |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    called = {getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call)}
+    return defined | (variables - called)
+
+
+def behind_pylab(name: str) -> list[str]:
+    """
+    >>> behind_pylab("pylab.lstsq"), behind_pylab("matplotlib.pylab.np.cov")
+    (['numpy.linalg.lstsq'], ['numpy.cov'])
+    """
+    if not (found := re.fullmatch(r"(?:matplotlib\.)?pylab\.(?:np\.)?((\w+).*)", name)):
+        return []
+    homes = (home for home in IN_PYLAB if found[2] in dir(importlib.import_module(home)))
+    return [f"{home}.{found[1]}" for home in homes][:1]

@@ -6,6 +6,7 @@
 folder <- file.path(getwd(), "slr-work")
 supplied <- list()  # the run whose files are in the folder
 is_data_located <- FALSE
+sought <- NULL  # the last path that this statement tried to read and that led nowhere
 really_exists <- file.exists
 
 # Start empty, because a copy that the last run saved would hold the last run's data.
@@ -35,17 +36,30 @@ is_data_opened <- function() {
   is_data_located || !isTRUE(all(as.numeric(times) == 0))
 }
 
-plain_name <- function(path) {
-  if (grepl("^(https?|ftp)://", path, ignore.case = TRUE)) {
-    path <- utils::URLdecode(sub("[?#].*", "", path))
-  }
-  gsub("\\([0-9]+\\)|[ _-]", "", tolower(sub(".*[/\\\\]", "", path)))
+is_url <- function(path) grepl("^(https?|ftp)://", path, ignore.case = TRUE)
+
+file_name <- function(path) {
+  sub(".*[/\\\\]", "", if (is_url(path)) utils::URLdecode(sub("[?#].*", "", path)) else path)
+}
+
+plain_name <- function(path) gsub("\\([0-9]+\\)|[ _-]", "", tolower(file_name(path)))
+
+# R says only that it cannot open the connection, and each package has words of its own.
+naming_missing_file <- function(message) {
+  if (is.null(sought)) return(message)
+  name <- file_name(sought)
+  is_about <- grepl("cannot open|resolve host", message) || grepl(name, message, fixed = TRUE)
+  if (is_about && nzchar(name)) paste("the file", name, "is missing") else message
+}
+
+leads_nowhere <- function(path) {
+  is_path <- is.character(path) && length(path) == 1 && !is.na(path) && !grepl("\n", path)
+  is_path && nzchar(path) && !really_exists(path)
 }
 
 # The file that a path means, which is itself unless it leads nowhere.
 locate <- function(path) {
-  is_path <- is.character(path) && length(path) == 1 && !is.na(path) && !grepl("\n", path)
-  if (!is_path || !length(supplied) || really_exists(path)) return(path)
+  if (!length(supplied) || !leads_nowhere(path)) return(path)
   wanted <- plain_name(path)
   known <- c(names(supplied$files), names(job$modules))
   alike <- known[vapply(known, plain_name, "") == wanted]
@@ -55,6 +69,7 @@ locate <- function(path) {
 
 to_read <- function(path) {
   path <- locate(path)
+  if (leads_nowhere(path)) sought <<- path
   if (is.character(path) && any(path %in% c(supplied$data, file.path(folder, supplied$data)))) {
     is_data_located <<- TRUE
   }

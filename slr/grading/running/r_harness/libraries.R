@@ -9,7 +9,7 @@ leave <- function(...) signalCondition(structure(list(), class = c("quit", "cond
 stand_ins <- function() list(
   base = list(
     print = record_print, cat = record_cat, writeLines = record_lines, message = record_message,
-    q = leave, quit = leave, setwd = function(dir) invisible(getwd()),
+    write = record_write, q = leave, quit = leave, setwd = function(dir) invisible(getwd()),
     file.choose = function(...) supplied$data[[1]],
     file.exists = function(...) really_exists(vapply(c(...), locate, "", USE.NAMES = FALSE))
   ),
@@ -19,7 +19,7 @@ stand_ins <- function() list(
   ),
   stats = list(printCoefmat = record_table),
   grDevices = list(windows = do_nothing, quartz = do_nothing, x11 = do_nothing, X11 = do_nothing),
-  knitr = list(kable = record_table),
+  knitr = list(kable = record_table, knit_exit = function(...) is_over <<- job$is_markdown),
   kableExtra = list(kbl = record_table, kable_styling = pass_on, kable_classic = pass_on),
   pander = list(pander = record_table, pandoc.table = record_table, panderOptions = do_nothing),
   xtable = list(xtable = pass_on),
@@ -52,7 +52,7 @@ take_over_packages <- function() {
   })
 }
 
-attach_stand_ins <- function(variables, is_script) {
+attach_stand_ins <- function(variables, as_script) {
   by_package <- stand_ins()
   from_package <- function(pkg, name) {
     pkg <- as.character(substitute(pkg))
@@ -60,16 +60,30 @@ attach_stand_ins <- function(variables, is_script) {
     ours <- by_package[[pkg]][[name]]
     if (is.null(ours)) getExportedValue(pkg, name) else ours
   }
-  others <- list(`::` = from_package, sys.nframe = function() as.integer(!is_script))
+  others <- list(`::` = from_package, sys.nframe = function() as.integer(!as_script))
   everything <- c(variables, others, unlist(unname(by_package)))
   attach(everything, name = "grader", warn.conflicts = FALSE)
+  provided <<- list(print = record_print)
 }
 
-# A package with S4 methods for print() puts its own in front of ours.
-keep_print_in_front <- function() {
-  if (!identical(get0("print", parent.env(globalenv()), mode = "function"), record_print)) {
-    attach(list(print = record_print), name = "grader", warn.conflicts = FALSE)
+provided <- list()  # what no package may hide: our print(), and what the setup and `params` define
+last_search <- NULL
+
+# Just behind the workspace, out of reach of rm(list = ls()).
+provide <- function(objects) {
+  provided[names(objects)] <<- objects
+  if (length(objects)) attach(objects, name = "grader", warn.conflicts = FALSE)
+  last_search <<- search()
+}
+
+# A package may bring a print() with S4 methods, or a data set with the name of the course's.
+keep_in_front <- function() {
+  if (identical(search(), last_search)) return()
+  is_hidden <- function(name) {
+    holder <- Find(function(i) exists(name, i, inherits = FALSE), seq_along(search())[-1])
+    !identical(search()[holder], "grader")
   }
+  provide(provided[Filter(is_hidden, names(provided))])
 }
 
 # Data that the last run attached would hide this run's.

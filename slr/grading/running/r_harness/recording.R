@@ -90,10 +90,10 @@ record_print <- function(x, ...) {
   invisible(x)
 }
 
+is_screen <- function(to) identical(to, "") || identical(to, stdout()) || identical(to, stderr())
+
 record_cat <- function(..., file = "") {
-  if (is_captured() || !(identical(file, "") || identical(file, stdout()))) {
-    return(cat(..., file = file))
-  }
+  if (is_captured() || !is_screen(file)) return(cat(..., file = file))
   buffer <- rawConnection(raw(), "w")
   on.exit(close(buffer))
   cat(..., file = buffer)
@@ -102,8 +102,12 @@ record_cat <- function(..., file = "") {
 }
 
 record_lines <- function(text, con = stdout(), sep = "\n", ...) {
-  if (identical(con, stdout())) record_cat(paste0(text, sep), sep = "") else writeLines(text, con, sep, ...)
+  if (is_screen(con)) record_cat(paste0(text, sep), sep = "") else writeLines(text, con, sep, ...)
 }
+
+# R's own write(), which then finds our cat().
+record_write <- write
+environment(record_write) <- list2env(list(cat = record_cat), parent = baseenv())
 
 record_message <- function(..., domain = NULL, appendLF = TRUE) {
   record_cat(.makeMessage(..., appendLF = appendLF))

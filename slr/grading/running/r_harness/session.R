@@ -3,8 +3,12 @@
 MOST_STUCK <- 3  # endless loops at the top level, before we stop trying
 MOST_ERRORS <- 20
 errors <- character()
-stuck <- integer()
-statements <- list()
+syntax_errors <- character()
+stuck <- character()
+statements <- list()  # of a document, those that knitr has handed over so far
+is_script <- FALSE  # and not a file that is loaded for its function
+is_over <- FALSE  # whether the code has ended itself
+steps <- character()
 finished <- list()  # runs of a script, which tasks often share
 
 # Each field is JSON already.
@@ -27,12 +31,13 @@ error_of <- function(outcome) {
 }
 
 # The action's result, or a failure.
-attempt <- function(action, place) {
+attempt <- function(action, place, seconds = job$seconds) {
   running <<- place
+  sought <<- NULL
   on.exit(setTimeLimit())
   tryCatch(
     withCallingHandlers(
-      { setTimeLimit(cpu = job$seconds, elapsed = job$clock_seconds); action },
+      { setTimeLimit(cpu = seconds, elapsed = job$clock_seconds); action },
       warning = function(w) {  # require() only warns
         if (grepl("there is no package", conditionMessage(w))) note(place, conditionMessage(w))
         tryInvokeRestart("muffleWarning")
@@ -41,42 +46,82 @@ attempt <- function(action, place) {
       error = function(e) place <<- students_line()  # the calls are gone once it is caught
     ),
     quit = function(e) note(place, "quit"),
-    error = function(e) { setTimeLimit(); note(place, conditionMessage(e)) }
+    error = function(e) { setTimeLimit(); note(place, naming_missing_file(conditionMessage(e))) }
   )
 }
 
 failed <- function(outcome, how) inherits(outcome, "failure") && outcome[[1]] == how
 
 execute <- function(statement) {
-  if (!isTRUE(statement$when) && !is_evaluated(statement$when, globalenv())) return()
   result <- withVisible(eval(statement$code, globalenv()))
   if (result$visible) record_print(result$value)
   NULL
 }
 
-# Run the file a statement at a time, so that one that fails costs only itself. Gives the steps.
-load_file <- function(run, is_script) {
+add_step <- function(statement, outcome) {
+  if (!is_script) return()
+  about <- c(statement$description, uses = json_texts(uses_of(statement)), error = error_of(outcome))
+  steps <<- c(steps, json_object(c(about, assigned = take_assigned(), take_output())))
+}
+
+# One at a time, so that one that fails costs only itself.
+run_statements <- function(some) {
+  if (job$is_markdown) statements <<- c(statements, some)
+  for (statement in some) {
+    key <- paste(statement$description, collapse = "")
+    if (is_over || key %in% stuck || length(stuck) >= MOST_STUCK) next
+    keep_in_front()
+    outcome <- attempt(with_compiler(execute(statement)), statement$place)
+    add_step(statement, outcome)
+    if (failed(outcome, "timed out")) {
+      stuck <<- c(stuck, key)
+      send("alive")
+    }
+    if (failed(outcome, "quit") && is_script) is_over <<- TRUE
+  }
+}
+
+# The instructor's code. What it defines leaves the workspace, where it would pass for the student's.
+run_setup <- function(setup) {
+  if (is.null(setup)) return()
+  students <- take_workspace()
+  before <- errors
+  errors <<- character()
+  code <- attempt(parse(text = setup$code, keep.source = TRUE), setup$name)
+  for (i in seq_along(code)) {
+    if (length(errors)) break
+    place <- place_of(setup$name, attr(code, "srcref")[[i]][1])
+    attempt(eval(code[[i]], globalenv()), place, job$setup_seconds)
+  }
+  if (length(errors)) send("setup", errors = json_texts(errors))
+  errors <<- before
+  provide(take_workspace())
+  list2env(students, globalenv())
+}
+
+take_workspace <- function() {
+  objects <- as.list(globalenv())
+  rm(list = names(objects), envir = globalenv())
+  objects
+}
+
+# Gives the steps.
+load_file <- function(run, as_script) {
   reset_folder(run)
   rm(list = ls(globalenv(), all.names = TRUE), envir = globalenv())
   detach_data()
-  attach_stand_ins(lapply(run$variables, argument), is_script)
+  attach_stand_ins(lapply(run$variables, argument), as_script)
+  run_setup(run$setup)
   start_recording()
-  steps <- character()
-  for (i in setdiff(seq_along(statements), stuck)) {
-    if (length(stuck) >= MOST_STUCK) break
-    statement <- statements[[i]]
-    keep_print_in_front()
-    outcome <- attempt(with_compiler(execute(statement)), statement$place)
-    if (is_script) {
-      uses <- json_texts(uses_of(statement))
-      step <- c(statement$description, uses = uses, assigned = take_assigned(), take_output())
-      steps <- c(steps, json_object(c(step, error = error_of(outcome))))
-    }
-    if (failed(outcome, "timed out")) {
-      stuck <<- c(stuck, i)
-      send("alive")
-    }
-    if (failed(outcome, "quit") && is_script) break
+  is_script <<- as_script
+  is_over <<- FALSE
+  steps <<- character()
+  if (job$is_markdown) {
+    statements <<- list()
+    run_document(lines_of(job$cells[[1]][[2]]))
+    send_source()
+  } else {
+    run_statements(statements)
   }
   while (sink.number() > 0) sink()
   grDevices::graphics.off()
@@ -103,7 +148,7 @@ run_script <- function(runs) {
     key <- deparse1(run, control = "all")
     if (is.null(finished[[key]])) {
       errors <<- character()
-      record <- run_record(load_file(run, is_script = TRUE))
+      record <- run_record(load_file(run, as_script = TRUE))
       finished[[key]] <<- record
     }
     send("run", finished[[key]])
@@ -112,13 +157,14 @@ run_script <- function(runs) {
 }
 
 run_function <- function(name, runs) {
-  load_file(runs[[1]], is_script = FALSE)
+  load_file(runs[[1]], as_script = FALSE)
   target <- attempt(find_function(name), name)
   send("loaded", errors = json_texts(errors), found = json_flag(is.function(target)))
   if (!is.function(target)) return()
   for (run in runs) {
     errors <<- character()
     supply(run)
+    run_setup(run$setup)
     start_recording()
     arguments <- lapply(run$arguments, argument)
     outcome <- attempt(with_compiler(do.call(target, arguments, envir = globalenv())), name)
@@ -129,18 +175,24 @@ run_function <- function(name, runs) {
   }
 }
 
+# Which of a document's code counts is known only once it has run.
+send_source <- function() {
+  used <- names_used(statements)
+  errors <- syntax_errors
+  for (name in names(job$modules)[basename(as.character(names(job$modules))) %in% basename(used)]) {
+    used <- c(used, names_used(parse_lines(lines_of(job$modules[[name]]))))
+  }
+  syntax_errors <<- errors  # those of other files are reported if they are loaded
+  send("source", names = json_texts(used), errors = json_texts(errors))
+}
+
 main <- function() {
   send("ready")
   take_over_paths()
   take_over_packages()
   if (job$is_markdown && !requireNamespace("knitr", quietly = TRUE)) return(send("lacking"))
-  statements <<- if (job$is_markdown) parse_markdown(job$cells[[1]][[2]]) else parse_cells(job$cells)
-  syntax <- errors
-  used <- names_used(statements)
-  for (name in names(job$modules)[basename(as.character(names(job$modules))) %in% basename(used)]) {
-    used <- c(used, names_used(parse_lines(lines_of(job$modules[[name]]))))
-  }
-  send("source", names = json_texts(used), errors = json_texts(syntax))
+  if (job$is_markdown) take_over_knitr() else statements <<- parse_cells(job$cells)
+  send_source()
   options(device = function(...) grDevices::pdf(NULL), width = 200)
   for (task in job$tasks) {
     errors <<- character()

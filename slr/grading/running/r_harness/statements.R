@@ -10,8 +10,8 @@ place_in_source <- function(reference) {
   if (!is.null(origin$numbers)) place_of(origin$cell, origin$numbers[reference[1]])
 }
 
-# `numbers` are those of the lines in the student's file. `when` is a chunk's eval option.
-parse_lines <- function(lines, cell = "", numbers = seq_along(lines), when = TRUE) {
+# `numbers` are those of the lines in the student's file.
+parse_lines <- function(lines, cell = "", numbers = seq_along(lines)) {
   origin <- srcfilecopy("<text>", lines)
   origin$cell <- cell
   origin$numbers <- numbers
@@ -19,10 +19,10 @@ parse_lines <- function(lines, cell = "", numbers = seq_along(lines), when = TRU
   if (inherits(code, "error")) {
     note_syntax_error(code, cell, numbers)
     runnable <- runnable_lines(lines)
-    return(if (identical(runnable, lines)) list() else parse_lines(runnable, cell, numbers, when))
+    return(if (identical(runnable, lines)) list() else parse_lines(runnable, cell, numbers))
   }
   Map(code, attr(code, "srcref"), f = function(code, reference) {
-    statement(code, place_in_source(reference), as.character(reference), when)
+    statement(code, place_in_source(reference), as.character(reference))
   })
 }
 
@@ -30,7 +30,8 @@ note_syntax_error <- function(error, cell, numbers) {
   message <- sub("\n.*", "", conditionMessage(error))
   line <- regmatches(message, regexec("(<text>:|<input>:|line )([0-9]+)", message))[[1]][3]
   line <- numbers[min(as.integer(line), length(numbers), na.rm = TRUE)]
-  note(place_of(cell, line), paste("syntax error:", sub("^<text>:[0-9:]+ ", "", message)))
+  noted <- paste0(place_of(cell, line), ": syntax error: ", sub("^<text>:[0-9:]+ ", "", message))
+  syntax_errors <<- utils::head(union(syntax_errors, substr(noted, 1, 300)), MOST_ERRORS)
 }
 
 # R is written to be run a line at a time, so a line that starts no statement costs only itself.
@@ -64,13 +65,13 @@ parse_cells <- function(cells) {
 
 lines_of <- function(text) strsplit(paste0(text, "\n"), "\n", fixed = TRUE)[[1]]
 
-statement <- function(code, place, source, when = TRUE) {
+statement <- function(code, place, source) {
   text <- substr(paste(source, collapse = "\n"), 1, 300)
   description <- c(
     place = quoted(place), code = quoted(text),
     literals = json_array(json_numbers(numbers_in(code)))
   )
-  list(code = code, place = place, when = when, description = description, reads = names_read(code))
+  list(code = code, place = place, description = description, reads = names_read(code))
 }
 
 head_of <- function(code) if (is.name(code[[1]])) as.character(code[[1]]) else ""
@@ -111,22 +112,36 @@ uses_of <- function(statement) {
   union(statement$reads, intersect(called, names(globals)))
 }
 
-# The functions called and the packages loaded, less the functions that the student wrote.
+# The functions called or passed on, as in lapply(formulas, lm), and the packages loaded, less what
+# the student defined.
 names_used <- function(statements) {
-  used <- own <- character()
-  by_name <- c("library", "require", "requireNamespace", "do.call", "get", "match.fun", "source")
-  walk <- function(e) {
-    head <- head_of(e)
-    used <<- c(used, head)
-    if (head %in% c("::", ":::")) used <<- c(used, paste0(e[[2]], "::", e[[3]]))
-    if (head %in% by_name && length(e) > 1) used <<- c(used, as.character(e[[2]])[1])
-    if (head %in% c("<-", "=") && is.name(e[[2]])) {
-      if (is.call(e[[3]]) && identical(e[[3]][[1]], quote(`function`))) {
-        own <<- c(own, as.character(e[[2]]))
-      }
+  called <- passed <- own <- variables <- character()
+  walk <- function(e, is_code = TRUE) {
+    head <- if (is.call(e)) head_of(e) else ""  # or else it is a function's list of arguments
+    parts <- parts_of(e)
+    called <<- c(called, head, names_in_text(head, parts))
+    if (head %in% c("::", ":::")) called <<- c(called, paste0(e[[2]], "::", e[[3]]))
+    variables <<- c(variables, names(e))
+    if (head %in% c("<-", "<<-", "=", "for") && is.name(e[[2]])) {
+      variables <<- c(variables, as.character(e[[2]]))
+      if (is.call(e[[3]]) && head_of(e[[3]]) == "function") own <<- c(own, as.character(e[[2]]))
     }
-    for (part in Filter(is.call, as.list(e))) walk(part)
+    # A formula, a field, a call for help and geom_smooth(method = lm) give the student no function.
+    is_code <- is_code && !head %in% c("~", "?", "help", "args", "example")
+    values <- if (head %in% c("$", "@")) parts[2] else parts[setdiff(seq_along(parts), which(names(parts) == "method"))]
+    if (is_code) passed <<- c(passed, vapply(Filter(is.name, values), as.character, ""))
+    for (part in parts) if (is.call(part) || (is.pairlist(part) && length(part))) walk(part, is_code)
   }
   for (statement in statements) if (is.call(statement$code)) walk(statement$code)
-  setdiff(used, own)
+  # A rule against lm covers lm.fit, but should not cover a column that is called fitted.lm.
+  is_function <- function(name) !grepl(".", name, fixed = TRUE) || exists(name, asNamespace("stats"), inherits = FALSE)
+  setdiff(c(called, Filter(is_function, setdiff(passed, variables))), own)
+}
+
+# What a call names without calling it: a package, a file, or a function as in sapply(x, "lm").
+names_in_text <- function(head, parts) {
+  by_name <- c("library", "require", "requireNamespace", "get", "get0", "getFunction", "source")
+  if (head %in% by_name && length(parts) > 1) return(as.character(parts[[2]])[1])
+  callee <- if (nzchar(head)) get0(head, baseenv(), mode = "function", inherits = FALSE)
+  if (any(c("FUN", "f", "what") %in% names(if (!is.null(callee)) formals(callee)))) unlist(Filter(is.character, parts))
 }
