@@ -33,6 +33,8 @@ def told(folder, student):
 def test_plainly_right_or_absent_work_is_settled(tmp_path):
     right = {
         "label.py": PY + 'print(f"Slope (12 plots): {b:.4f}")',
+        "unit.py": PY + 'print(f"Slope: {b:.3f}%")',
+        "share.py": PY + 'print(f"Slope: {b:.1%}")',
         "logged.py": PY + 'import logging\nlogging.warning("slope: %.4f", b)',
         "interval.py": PY + 'print(f"Q1 slope: {b:.3f} (0.5, 0.7)")',
         "descent.py": PY + 'for k in range(9): print("slope:", b * (1 - 0.1**k))',

@@ -43,6 +43,7 @@ def test_other_questions_and_models_spoil_nothing(tmp_path):
     other = "o <- lm(weight ~ age, d)\n"
     files = {
         "built in.R": "summary(lm(weight ~ height, women))",
+        "chosen.R": SUMMARY.replace('"women.csv"', "choose.files()"),
         "by address.R": SUMMARY.replace("women.csv", "http://localhost/data/Women (1).csv"),
         "by package.R": "data(women)\nsummary(lm(weight ~ height, datasets::women))",
         "typed data.R": f"a <- 58:72; b <- c{tuple(WEIGHTS)}\nsummary(lm(b ~ a))",

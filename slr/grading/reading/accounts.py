@@ -102,6 +102,7 @@ def error_behind(run: Run, name: str, subject: Subject) -> str:
     blamed = max(reversed(failed), key=relevance)
     for earlier in reversed(failed[: failed.index(blamed)]):
         targets = ASSIGNED.match(earlier.code)
-        if targets and set(re.split(", *", targets[1])) & set(blamed.uses):
+        is_cause = targets and set(re.split(", *", targets[1])) & set(blamed.uses)
+        if is_cause or earlier.error.partition(": ")[2] == blamed.error.partition(": ")[2]:
             blamed = earlier
     return blamed.error

@@ -67,6 +67,9 @@ def offers_for(
     )
     if size in counts:
         yield whole if size == truth.size else replace(whole, naming=Naming.LOOSE)
+    if size == truth.size == 1 and seen.label.endswith(" %"):
+        shares = [np.array([float(f"{v / 100:.15g}") for v in values]) for values in seen.answer]
+        yield replace(whole, answer=shares)
     if size > MOST_PARTS or len({values.size for values in seen.answer}) > 1:
         return
     stem, _, end = name.rpartition("_")

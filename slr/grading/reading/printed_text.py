@@ -14,8 +14,7 @@ EQUATION = re.compile(r"=.*\d *[*×]? *\(?(?!to\b|and\b|[eE][-+]?\d)[^\W\d]")
 
 
 def read_number(text: str) -> float:
-    text = text.replace("NA", "nan")
-    return float(f"{float(text[:-1]) / 100:.15g}") if text.endswith("%") else float(text)
+    return float(text.replace("NA", "nan").removesuffix("%"))
 
 
 def in_text(text: str, heading: str) -> Iterator[tuple[str, list[float]]]:
@@ -44,12 +43,13 @@ def in_line(line: str) -> list[tuple[str, list[float]]]:
         end, label, number = match.end(), trimmed(between), read_number(match[0])
         if between.endswith("-") and EQUATION.search(line):  # as in y = 2 - 0.6 x
             number = -number
+        sign = " %" if match[0].endswith("%") else ""  # a share, or only a unit: see offers.py
         if found and between in ("±", "+/-"):
             found.append((f"{found[-1][0]} SE", [number]))
         elif found and label in ("", "to", "and") and between not in ("(", "["):
             found[-1][1].append(number)
         else:
-            found.append((label, [number]))
+            found.append((label + sign, [number]))
     return found
 
 

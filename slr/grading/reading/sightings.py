@@ -57,6 +57,8 @@ def in_value(value: Value, where: Seen) -> Iterator[Seen]:
         for key, numbers in value.numbers.items() if where.is_shown else ():
             yield replace(where, is_own=False, model=value).of(numbers, key)
         return
+    if isinstance(value, str) and value.endswith("%"):
+        where = replace(where, label=f"{where.label} %")
     value = as_vector(value) if isinstance(value, Table) else value
     if numbers_in(value):
         yield where.of(numbers_in(value))

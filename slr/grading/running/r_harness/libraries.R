@@ -15,6 +15,7 @@ stand_ins <- function() list(
   ),
   utils = list(
     install.packages = do_nothing, update.packages = do_nothing, View = do_nothing,
+    choose.files = function(...) supplied$data[[1]],  # Windows only
     fix = do_nothing, edit = pass_on, help = do_nothing, `?` = do_nothing, download.file = download
   ),
   stats = list(printCoefmat = record_table),
