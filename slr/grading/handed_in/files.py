@@ -30,6 +30,7 @@ class File:
     open: Callable[[], IO[bytes]] | None  # None for a folder
     upload: int = 0  # Canvas numbers all uploads in order
     problem: str = ""  # why a zip could not be opened
+    is_late: bool = False  # as Canvas marks it
 
     @property
     def name(self) -> PurePosixPath:

@@ -13,7 +13,7 @@ from pathlib import PurePosixPath
 
 from ...base.errors import InputError, listing
 from .files import File
-from .platforms import labels_in
+from .platforms import labelled_path, labels_in
 
 # Names made only of these words, and small numbers, are not people's.
 CLASS_WORDS = "class|course|sec|section|late|students|submissions|subs|handins|downloads?|in"
@@ -81,11 +81,10 @@ class Layout:
         around_labels = {path[:depth] for path in labels for depth in range(1, len(path))}
         plain = []
         for file in files:
-            paths = (file.parts[:depth] for depth in range(1, len(file.parts) + 1))
-            if path := next((path for path in paths if path in labels), None):
+            if path := labelled_path(file, labels):
                 label = labels[path]
                 parts = tuple(filter(None, (label.file, *file.parts[len(path) :]))) or path
-                theirs = replace(file, parts=parts, upload=label.upload)
+                theirs = replace(file, parts=parts, upload=label.upload, is_late=label.is_late)
                 self.owned[label.name, label.id].append(theirs)
             elif file.parts not in around_labels:
                 plain.append(file)

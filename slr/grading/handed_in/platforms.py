@@ -7,7 +7,7 @@ Moodle   Full Name_id_assignsubmission_file[_], as a folder or as the start of a
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from .files import File
@@ -15,7 +15,7 @@ from .files import File
 ANONYMOUS_CANVAS = "anonymous grading in Canvas"
 NUMBER = r"[1-9]\d{0,19}"
 ATTACHMENT = rf"_(?:(?P<upload>{NUMBER})_(?P<file>.+\.\w+)|(?:text|link)\.html)"
-ANONYMOUS = re.compile(r"(?i:late_)?(?P<name>anon_(?P<id>[A-Za-z0-9]{5}))" + ATTACHMENT)
+ANONYMOUS = re.compile(r"(?P<late>(?i:late)_)?(?P<name>anon_(?P<id>[A-Za-z0-9]{5}))" + ATTACHMENT)
 CANVAS = re.compile(rf"(?P<name>.+?)_(?P<late>(?i:late)_)?(?P<id>{NUMBER})" + ATTACHMENT)
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 
@@ -28,12 +28,15 @@ class Label:
     file: str  # as the student called it; empty for Moodle's folder
     upload: int = 0
     certain: bool = True  # False if a person might have chosen such a name: stat_101_3_ada.py
+    is_late: bool = False
+    modified: float = 0  # the time of the student's newest file
 
 
 def read_label(part: str) -> Label | None:
     """
-    >>> read_label("lee_LATE_12_345_hw_3-2.py")
-    Label(platform='Canvas', name='lee', id='12', file='hw_3-2.py', upload=345, certain=True)
+    >>> label = read_label("lee_LATE_12_345_hw_3-2.py")
+    >>> label.name, label.is_late, label.id, label.upload, label.file
+    ('lee', True, '12', 345, 'hw_3-2.py')
     """
     if match := MOODLE.fullmatch(part):
         return Label("Moodle", match["name"], match["id"], match["file"])
@@ -41,7 +44,7 @@ def read_label(part: str) -> Label | None:
         certain = match.re is ANONYMOUS or bool(match["late"]) or not match["upload"]
         file, upload = match["file"] or part, int(match["upload"] or 0)
         platform = ANONYMOUS_CANVAS if match.re is ANONYMOUS else "Canvas"
-        return Label(platform, match["name"], match["id"], file, upload=upload, certain=certain)
+        return Label(platform, match["name"], match["id"], file, upload, certain, bool(match["late"]))
     return None
 
 
@@ -78,8 +81,21 @@ def labels_in(files: list[File]) -> dict[tuple[str, ...], Label]:
 
 def last_uploads(files: list[File]) -> dict[tuple[str, str], Label]:
     """The label of each student's newest file, by their name and id."""
-    in_order = sorted(labels_in(files).values(), key=lambda label: label.upload)
-    return {(label.name, label.id): label for label in in_order}
+    labels = labels_in(files)
+    times = defaultdict(list)
+    for file in files:
+        # A folder's time is that of unpacking it.
+        if file.open and (path := labelled_path(file, labels)):
+            times[labels[path].name, labels[path].id].append(file.modified)
+    in_order = sorted(labels.values(), key=lambda label: label.upload)
+    last = {(label.name, label.id): label for label in in_order}
+    return {who: replace(label, modified=max(times[who], default=0)) for who, label in last.items()}
+
+
+def labelled_path(file: File, labels: dict[tuple[str, ...], Label]) -> tuple[str, ...]:
+    """The start of a file's path that a platform named, or nothing."""
+    paths = (file.parts[:depth] for depth in range(1, len(file.parts) + 1))
+    return next((path for path in paths if path in labels), ())
 
 
 def feedback_file(platform: str, student: str, id: str, upload: int) -> str | None:

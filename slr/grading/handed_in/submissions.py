@@ -36,6 +36,7 @@ class Submission:
     id: str = ""  # from Canvas or Moodle
     programs: tuple[Program, ...] = ()  # the newest first
     problems: tuple[str, ...] = ()  # with files that could not be read
+    is_late: bool = False  # as Canvas marks it
 
 
 def collect(
@@ -121,7 +122,8 @@ def read_submission(student: str, id: str, files: list[File]) -> Submission:
             problems.append(f"{file.path} cannot be read: {reason(error)}")
 
     programs = [Program(f.path, source, modules_for(f, sources)) for f, source in sources.items()]
-    return Submission(student, id, programs=tuple(programs), problems=tuple(problems))
+    is_late = bool(files) and max(files, key=age).is_late
+    return Submission(student, id, tuple(programs), tuple(problems), is_late)
 
 
 def modules_for(main: File, sources: dict[File, Source]) -> dict[str, Source]:
