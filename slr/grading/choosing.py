@@ -7,7 +7,7 @@ is the answer to the second task.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .handed_in.sources import Source
 from .handed_in.submissions import Program, defines, loaded_by, may_answer
@@ -64,7 +64,8 @@ def replies_to(
 
 
 def subjects_of(questions: list[Question]) -> list[Subject]:
-    return [Subject(q, [other for other in questions if other is not q]) for q in questions]
+    marked = [question for question in questions if question.task.points]
+    return [Subject(q, [other for other in marked if other is not q]) for q in questions]
 
 
 def replies_of(program: Program, subjects: list[Subject], machine: Machine) -> list[Reply]:
@@ -80,9 +81,9 @@ def replies_of(program: Program, subjects: list[Subject], machine: Machine) -> l
         ran = task.function and attempt.found and not attempt.errors
         errors = [] if ran else [*syntax, *attempt.loading, *attempt.errors]
         errors = without_idle_imports(errors, program.source)
-        reply = Reply(
-            program, attempt, find_answers(attempt.runs, subject), errors, bool(syntax), names
-        )
+        found = find_answers(attempt.runs, subject)
+        findings = {name: replace(each, file=program.file) for name, each in found.items()}
+        reply = Reply(program, attempt, findings, errors, bool(syntax), names)
         if packages := lacking(errors, program.source.language):
             reply.fault = f"the package {packages[0]} is not installed"
         replies.append(reply)

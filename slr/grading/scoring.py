@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -61,6 +62,7 @@ class Mark:
     score: float | None = 0  # None where the fault is the machine's
     tasks: Sequence[TaskMark] = ()
     files: Sequence[str] = ()  # those that decided the score
+    work: dict[str, Any] = field(default_factory=lambda: {"files": []})  # for a person to read
 
     @property
     def mistakes(self) -> list[str]:
@@ -190,6 +192,8 @@ def verdicts_on(findings: dict[str, Finding], subject: Subject) -> list[Verdict]
 
 def mark_task(subject: Subject, counted: list[Reply]) -> TaskMark:
     task, main = subject.task, counted[0]
+    if not task.points:
+        return TaskMark(subject.question, [])
     findings = dict.fromkeys(task.points, Finding()) | main.findings | combined(counted)
     verdicts = verdicts_on(findings, subject)
     marked = TaskMark(subject.question, verdicts, findings=findings)

@@ -42,8 +42,9 @@ def with_solutions(
     """The questions with all their true values, unless a solution would lose a point."""
     solved = dict(enumerate(questions, 1))
     faults = []
-    for path in dict.fromkeys(filter(None, (question.task.solution for question in questions))):
-        asked = {number: each for number, each in solved.items() if each.task.solution == path}
+    marked = {number: each for number, each in solved.items() if each.task.points}
+    for path in dict.fromkeys(filter(None, (each.task.solution for each in marked.values()))):
+        asked = {number: each for number, each in marked.items() if each.task.solution == path}
         with tempfile.TemporaryDirectory() as folder:
             machine = Machine(assignment, Path(folder), private, user)
             replies = list(run_solution(read_solution(path), list(asked.values()), machine))

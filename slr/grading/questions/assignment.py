@@ -3,8 +3,8 @@
 import math
 import re
 import tomllib
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ SHARED = {"formula": str, "data": str, "newdata": dict, "level": NUMBER, "digits
 SHARED |= {"vary_data": bool, "solution": str, "files": list, "weights": str}
 SHARED |= {"coefficient": str, "null": NUMBER, "alternative": str, "reduced": str}
 SHARED |= {"setup": ONE_OR_MORE, "subset": str, "given": dict}
-TASK = SHARED | {"name": str, "function": str, "arguments": list, "points": dict}
+TASK = SHARED | {"name": str, "function": str, "arguments": list, "points": dict, "by_hand": dict}
 TOP = SHARED | {"format": int, "title": str, "task": list, "forbid": list, "seed": int}
 TOP |= {"seconds": NUMBER, "megabytes": int}
 RANGES = {"level": (0.5, 0.9999), "digits": (1, 12), "seed": (0, math.inf)}
@@ -59,6 +59,7 @@ class Task:
     setup: tuple[Path, ...] = ()  # run before a student's code; at most one .py and one .R
     subset: str | None = None
     given: dict[str, Any] | None = None  # fixed values for arguments
+    by_hand: dict[str, float] = field(default_factory=dict)  # parts that a person marks
 
     @property
     def custom(self) -> list[str]:
@@ -109,11 +110,23 @@ def read_assignment(path: Path) -> Assignment:
     if not entries or not all(isinstance(entry, dict) for entry in entries):
         raise InputError(f"{path} has no tasks. Start each one with the line [[task]].")
     shared = {key: top.pop(key) for key in SHARED if key in top}
-    tasks = tuple(read_task(entry, shared, i, path) for i, entry in enumerate(entries, 1))
+    tasks = tuple(named_apart([read_task(e, shared, i, path) for i, e in enumerate(entries, 1)]))
     used = {name for task in tasks for name in task.given or ()}
     require_used(shared.get("given", ()), used, str(path))
     forbid = tuple(top.pop("forbid", ()))
     return Assignment(path, title=top.pop("title", path.stem), tasks=tasks, forbid=forbid, **top)
+
+
+def named_apart(tasks: list[Task]) -> Iterator[Task]:
+    """A person's decisions go by the task's name, so a second "regress" becomes "regress (2)"."""
+    taken: set[str] = set()
+    for task in tasks:
+        name, copy = task.name, 1
+        while name in taken or (copy > 1 and any(name == other.name for other in tasks)):
+            copy += 1
+            name = f"{task.name} ({copy})"
+        taken.add(name)
+        yield replace(task, name=name)
 
 
 def read_task(entry: dict[str, Any], shared: dict[str, Any], number: int, path: Path) -> Task:
@@ -121,18 +134,15 @@ def read_task(entry: dict[str, Any], shared: dict[str, Any], number: int, path: 
     if "forbid" in entry:
         raise InputError(f"{where}: 'forbid' covers a whole submission. Put it above [[task]].")
     validate(entry, TASK, where)
-    if not entry.get("points"):
-        raise InputError(f"{where} asks for nothing. Add, say, points = {{ slope = 1 }}.")
+    require_parts(entry.setdefault("points", {}), entry.get("by_hand", {}), where)
     own_values = entry.get("given", ())
     files = dict.fromkeys([*shared.get("files", ()), *entry.get("files", ())])
     # A task about another model need not have the coefficient that the rest are about.
     idle = {key for key, names in AFFECTS.items() if names.isdisjoint(entry["points"])}
     entry = {key: value for key, value in shared.items() if key not in idle} | entry
-    for name, worth in entry["points"].items():
+    for name in entry["points"]:
         if name not in QUANTITIES:
             require_custom(name, entry, where)
-        if type(worth) not in NUMBER or not 0 <= worth < math.inf:
-            raise InputError(f"{where}: the points for {name!r} must be a number, 0 or more.")
     if "arguments" in entry:
         entry["arguments"] = tuple(entry["arguments"])
     for key in entry.keys() & {"data", "solution"}:
@@ -145,6 +155,19 @@ def read_task(entry: dict[str, Any], shared: dict[str, Any], number: int, path: 
     entry["given"] = given_values(entry.get("given", {}), arguments, where) or None
     entry.setdefault("name", entry.get("function", f"Task {number}"))
     return Task(**entry)
+
+
+def require_parts(points: dict[str, Any], by_hand: dict[str, Any], where: str) -> None:
+    if not (points or by_hand):
+        raise InputError(f"{where} asks for nothing. Add, say, points = {{ slope = 1 }}.")
+    for name in by_hand:
+        if name in points:
+            raise InputError(f"{where}: {name!r} is in both 'points' and 'by_hand'. Rename one.")
+        if not name or name != name.strip():
+            raise InputError(f"{where}: the part {name!r} needs a name, with no space around it.")
+    for name, worth in (points | by_hand).items():
+        if type(worth) not in NUMBER or not 0 <= worth < math.inf:
+            raise InputError(f"{where}: the points for {name!r} must be a number, 0 or more.")
 
 
 def setup_files(names: str | list[str], folder: Path, where: str) -> tuple[Path, ...]:

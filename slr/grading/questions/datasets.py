@@ -9,7 +9,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +48,8 @@ class Question:
 
     def warnings(self) -> Iterator[str]:
         task = self.task
+        if not task.points:
+            return
         for key in task.idle_keys:
             yield f"{task.name}: {key!r} changes none of the quantities that are asked for."
         built_in = [name for name in task.points if name in QUANTITIES]
@@ -69,7 +71,24 @@ def set_questions(assignment: Assignment) -> list[Question]:
             questions.append(set_question(task, np.random.default_rng([assignment.seed, number])))
         except InputError as error:
             raise InputError(f"Task {number} of {assignment.path}: {error}") from None
-    return questions
+    return [
+        each if each.task.points else for_a_person(each, [*questions[i::-1], *questions[i:]])
+        for i, each in enumerate(questions)
+    ]
+
+
+def for_a_person(question: Question, nearest: list[Question]) -> Question:
+    """With only parts by hand, the code is run once, to see what it shows.
+
+    A script that is given no data is run on those of the nearest task that slr marks.
+    """
+    task = question.task
+    if not (task.data or task.function):
+        question = next((each for each in nearest if each.task.points), question)
+    files = tuple(dict.fromkeys([*task.files, *question.task.files]))
+    supplier = replace(question.task, files=files, setup=task.setup or question.task.setup)
+    job = {"task": supplier, "function": task.function, "runs": question.job["runs"][:1]}
+    return Question(task, question.examiner.on_first(), job)
 
 
 def require_files(task: Task, assignment: Assignment) -> None:

@@ -39,6 +39,7 @@ class Finding:
     doubt: str = ""  # why the mark is open
     is_typed: bool = False
     calculations: int = 0  # how many separate ones gave the right value
+    file: str = ""  # the one that it was read from
 
 
 def find_answers(records: Sequence[dict[str, Any]], subject: Subject) -> dict[str, Finding]:
@@ -46,7 +47,7 @@ def find_answers(records: Sequence[dict[str, Any]], subject: Subject) -> dict[st
     asked = subject.task.points
     if len(records) != len(subject.question.examiner.problems):
         records = records[:1] if subject.is_judged_on_own_data else []
-    if not records:
+    if not (records and asked):
         return dict.fromkeys(asked, Finding())
     with np.errstate(all="ignore"):
         reader = Reader([read_run(record) for record in records], subject)
