@@ -20,6 +20,7 @@ from .reading.accounts import accounts, error_behind
 from .reading.answers import Finding
 from .reading.records import read_run
 from .reading.subject import Subject
+from .review.work import work_of
 from .running.machine import Machine, MachineFault, texts
 from .running.sandbox import PACKAGE
 
@@ -74,19 +75,26 @@ def mark(submission: Submission, questions: list[Question], machine: Machine) ->
     if not submission.programs:
         problems = "; ".join(submission.problems) or "no .py, .ipynb, .R or .Rmd file was handed in"
         return Mark(submission, f"no code: {problems}")
-    try:
-        return mark_code(submission, questions, machine)
-    except MachineFault as fault:
-        return Mark(submission, f"not graded: {fault}", score=None)
-    except Exception as error:  # one submission that defeats us must not cost the whole class
-        return Mark(submission, f"not graded: slr failed with {type(error).__name__}", score=None)
-
-
-def mark_code(submission: Submission, questions: list[Question], machine: Machine) -> Mark:
     programs = submission.programs
     if machine.assignment.forbid:  # what is not searched for forbidden names cannot be loaded
         programs = tuple(replace(program, modules=loaded_by(program)) for program in programs)
-    replies = replies_to(questions, programs, machine)
+    replies: list[list[Reply]] = []
+    try:
+        replies = replies_to(questions, programs, machine)
+        marked = mark_code(submission, questions, replies, machine)
+    except MachineFault as fault:
+        marked = Mark(submission, f"not graded: {fault}", score=None)
+    except Exception as error:  # one submission that defeats us must not cost the whole class
+        marked = Mark(submission, f"not graded: slr failed with {type(error).__name__}", score=None)
+    try:
+        return replace(marked, work=work_of(programs, questions, replies, machine))
+    except Exception:  # nor its own mark. The files can be read even so
+        return replace(marked, work=work_of(programs, [], [], machine))
+
+
+def mark_code(
+    submission: Submission, questions: list[Question], replies: list[list[Reply]], machine: Machine
+) -> Mark:
     choices = [
         choose(theirs, question, number if len(questions) > 1 else None)
         for number, (theirs, question) in enumerate(zip(replies, questions), 1)

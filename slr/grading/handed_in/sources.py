@@ -5,13 +5,26 @@ Magics and R Markdown are left as they are: IPython and knitr read them, in the 
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
 SUFFIXES = (".py", ".ipynb", ".r", ".rmd", ".qmd")
 PYTHON_CHUNK = re.compile(r"(?ms)^```+ *\{python\b([^\n]*)\n(.*?)^```")
 NOT_EVALUATED = re.compile(r"(?im)\A.*\beval *= *F|^#\| *eval: *false")
 WINDOWS_PATH = re.compile(r"""(["'])[A-Za-z]:\\[^"'\n]{0,300}(?<!\\)\1""")
+FENCE = re.compile(r"[\t >]*(```+)\s*(\{|$)")
+PASTED_IMAGE = re.compile(r"(?<=;base64,)[\w+/=]{100,}")
+
+
+class Block(NamedTuple):
+    """A stretch of the file, for a person to read."""
+
+    kind: str  # "code" or "prose"
+    cell: str
+    line: int  # the number of its first
+    text: str
 
 
 @dataclass(frozen=True)
@@ -19,6 +32,7 @@ class Source:
     language: str  # "Python" or "R"
     cells: list[tuple[str, str]]  # how to point a student at the cell, and its code
     is_markdown: bool = False  # then its one cell is the whole document
+    blocks: Sequence[Block] = field(default=(), compare=False)  # the whole file, in order
 
     @property
     def code(self) -> str:
@@ -33,8 +47,9 @@ def read_source(name: str, content: bytes) -> Source:
     if suffix == ".ipynb":
         return notebook(text)
     if suffix in (".rmd", ".qmd"):
-        return markdown(text)
-    return Source("Python" if suffix == ".py" else "R", [("", text)])
+        return replace(markdown(text), blocks=list(document_blocks(text)))
+    blocks = [Block("code", "", 1, text)]
+    return Source("Python" if suffix == ".py" else "R", [("", text)], blocks=blocks)
 
 
 def notebook(text: str) -> Source:
@@ -51,12 +66,39 @@ def notebook(text: str) -> Source:
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise ValueError("it is not a Jupyter notebook") from None
     cells = [(f"cell {i}", cell) for i, cell in enumerate(code, 1)]
+    blocks = list(notebook_blocks(book["cells"], iter(cells)))
     # Colab also runs R from a Python notebook, in cells that start with %%R.
     in_r = [(place, f"#{cell.lstrip()}") for place, cell in cells if re.match(r"\s*%%R\b", cell)]
     if in_r and 2 * len(in_r) >= sum(bool(cell.strip()) for cell in code):
-        return Source("R", in_r)
+        return Source("R", in_r, blocks=blocks)
     is_r = str(next(filter(None, names), "")).lower() in ("r", "ir")
-    return Source("R" if is_r else "Python", cells)
+    return Source("R" if is_r else "Python", cells, blocks=blocks)
+
+
+def notebook_blocks(cells: list[Any], code: Iterator[tuple[str, str]]) -> Iterator[Block]:
+    """Stored outputs are left out. They may be HTML, and need not come from this code."""
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            place, text = next(code)
+            yield Block("code", place, 1, text)
+        elif isinstance(source := cell.get("source"), str | list):
+            yield Block("prose", "", 1, PASTED_IMAGE.sub("…", "".join(map(str, source))))
+
+
+def document_blocks(text: str) -> Iterator[Block]:
+    """Each chunk with its fences, and the prose between. A longer fence can quote a chunk."""
+    lines, start, opening = text.split("\n"), 0, ""
+
+    def up_to(end: int) -> Iterator[Block]:
+        if (text := "\n".join(lines[start:end])).strip():
+            yield Block("code" if opening else "prose", "", start + 1, PASTED_IMAGE.sub("…", text))
+
+    for i, fence in enumerate(map(FENCE.match, lines)):
+        if fence and len(fence[1]) >= len(opening) and (fence[2] or opening):
+            end = i if fence[2] else i + 1
+            yield from up_to(end)
+            start, opening = end, fence[1] if fence[2] else ""
+    yield from up_to(len(lines))
 
 
 def markdown(text: str) -> Source:

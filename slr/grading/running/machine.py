@@ -167,11 +167,21 @@ class Machine:
         return {"function": task["function"], "runs": [run | more for run in runs]}
 
     def run(self, program: Program, tasks: list[Record]) -> Outcome:
+        return self.work_through(program, [self.with_files(task, program.source) for task in tasks])
+
+    def draw(self, program: Program, tasks: list[Record]) -> list[Attempt]:
+        """Runs with figures, on each task's first data set: of the script, and of any function."""
+        jobs = []
+        for task in (self.with_files(task, program.source) for task in tasks):
+            for function in dict.fromkeys([None, task["function"]]):
+                jobs.append({"function": function, "runs": task["runs"][:1]})
+        return self.work_through(program, jobs, draws=True).attempts
+
+    def work_through(self, program: Program, tasks: list[Record], draws: bool = False) -> Outcome:
         """One process does every task. If it dies in one, another takes up the rest."""
         source = program.source
         if source.language not in self.languages:
             raise MachineFault("R (Rscript) is not installed")
-        tasks = [self.with_files(task, source) for task in tasks]
         job = {
             "cells": [(place, with_forward_slashes(code)) for place, code in source.cells],
             "is_markdown": source.is_markdown,
@@ -179,7 +189,8 @@ class Machine:
                 name: with_forward_slashes(module.code) for name, module in program.modules.items()
             },
             "fonts": self.fonts if source.language == "Python" else {},
-            "seconds": self.assignment.seconds,
+            "draws": draws,
+            "seconds": self.assignment.seconds + (GRACE / 2 if draws else 0),
             "setup_seconds": self.assignment.seconds + GRACE,  # it loads the packages
             "clock_seconds": self.clock_seconds,
         }

@@ -19,6 +19,7 @@ from traceback import walk_tb
 from typing import Any
 
 from . import calling
+from .figures import Figures
 from .folder import Folder, write
 from .libraries import Importer, Shell
 from .recording import Recorder, students_line
@@ -59,6 +60,7 @@ class Session:
         self.setup_seconds = job["setup_seconds"]
         self.provided: dict[str, Any] = {}  # what the setup defines
         self.folder, self.recorder = Folder(job["modules"]), Recorder()
+        self.figures = Figures(self.recorder.here) if job["draws"] else None
         self.errors: list[str] = []
         self.error: str | None = None  # that of the last attempt
         self.stuck: set[Statement] = set()
@@ -127,6 +129,7 @@ class Session:
             lines = [line for frame, line in frames if frame.f_code.co_filename == setup["name"]]
             place = place_of(setup["name"], lines[-1] if lines else getattr(error, "lineno", None))
             send(kind="setup", errors=[place + str(self.error).removeprefix(setup["name"])])
+        self.take_figures()  # they are not the student's
         taken = self.students_part(scope)
         self.provided = {k: v for k, v in defined.items() if k not in taken and k[:2] != "__"}
         scope.update(self.provided)
@@ -165,12 +168,15 @@ class Session:
                     partial(self.step, statement, scope, self.error), statement.place
                 )
                 steps += [step] if isinstance(step, dict) else []
+            if self.figures:
+                ends_cell = statement.cell and statement.is_echoed
+                self.attempt(self.figures.show if ends_cell else self.figures.note, statement.place)
             if is_timeout(outcome):
                 self.stuck.add(statement)
                 send(kind="alive")
             if isinstance(outcome, SystemExit) and name == "__main__":
                 break
-        if pyplot := sys.modules.get("matplotlib.pyplot"):
+        if not self.figures and (pyplot := sys.modules.get("matplotlib.pyplot")):
             pyplot.close("all")
         return scope, steps
 
@@ -188,9 +194,13 @@ class Session:
         step = statement.description | self.recorder.take_output() | {"error": error}
         return step | {"assigned": self.recorder.take_assigned(scope, statement.uses)}
 
+    def take_figures(self) -> list[Record]:
+        taken = self.attempt(self.figures.take, self.recorder.place) if self.figures else []
+        return taken if isinstance(taken, list) else []
+
     def record(self, steps: list[Record], value: Any = None) -> Record:
-        opened = self.folder.is_data_opened()
-        return {"steps": steps, "value": value, "errors": self.errors, "opened": opened}
+        record = {"steps": steps, "value": value, "errors": self.errors}
+        return record | {"opened": self.folder.is_data_opened(), "figures": self.take_figures()}
 
     def run_script(self, runs: list[Record]) -> None:
         opened = False
@@ -205,6 +215,7 @@ class Session:
 
     def run_function(self, name: str, runs: list[Record]) -> None:
         scope, _ = self.load("submission", runs[0])
+        self.take_figures()  # the script has a run of its own
         own = self.students_part(scope)
         call = self.attempt(partial(calling.find, name, own, len(runs[0]["arguments"])))
         send(kind="loaded", errors=self.errors, found=callable(call))
@@ -227,7 +238,11 @@ class Session:
         sys.path.append(str(self.folder.path))
         sys.dont_write_bytecode = True
         self.folder.take_over_paths()
-        Importer(self.folder, self.recorder).install()
+        importer = Importer(self.folder, self.recorder)
+        if self.figures:
+            importer.additions["matplotlib.figure"] = self.figures.add_to_figure
+            importer.additions["matplotlib.pyplot"] = self.figures.add_to_pyplot
+        importer.install()
         vars(builtins).update(print=self.recorder.print, display=self.recorder.display)
         vars(builtins).update(input=self.input)
         signal.signal(signal.SIGPROF, time_out)

@@ -19,7 +19,10 @@ stand_ins <- function() list(
     fix = do_nothing, edit = pass_on, help = do_nothing, `?` = do_nothing, download.file = download
   ),
   stats = list(printCoefmat = record_table),
-  grDevices = list(windows = do_nothing, quartz = do_nothing, x11 = do_nothing, X11 = do_nothing),
+  grDevices = c(
+    list(windows = do_nothing, quartz = do_nothing, x11 = do_nothing, X11 = do_nothing),
+    drawing_stand_ins()
+  ),
   knitr = list(kable = record_table, knit_exit = function(...) is_over <<- job$is_markdown),
   kableExtra = list(kbl = record_table, kable_styling = pass_on, kable_classic = pass_on),
   pander = list(pander = record_table, pandoc.table = record_table, panderOptions = do_nothing),
@@ -38,6 +41,7 @@ is_dispensable <- function(package) {
 }
 
 take_over_packages <- function() {
+  if (job$draws) when_loaded("ggplot2", function(package) replace_function("ggsave", package, draw_saved))
   # A wrapper would change the call and the frames that these look at. aov() calls lm().
   for (name in c("lm", "glm")) {
     begin_with(name, asNamespace("stats"), bquote(on.exit(.(record_model)(returnValue()))))

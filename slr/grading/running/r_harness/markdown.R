@@ -65,6 +65,7 @@ knit_lines <- function(lines, file = "", options = NULL) {
     header <- statement(NULL, place_of(file, numbers[1]), lines[numbers[1]])
     outcome <- attempt(place = header$place, knit(numbers, function(code) {
       code <- lines_of(paste(code, collapse = "\n"))
+      end_figures()
       run_statements(parse_lines(code, file, numbers[positions(code, lines[numbers])]))
     }))
     if (inherits(outcome, "failure")) add_step(header, outcome)

@@ -86,6 +86,7 @@ record_print <- function(x, ...) {
     do.call(print, list(x, ...), quote = TRUE, envir = globalenv())
   } else {
     show_value(x)
+    if (job$draws) draw(x)
   }
   invisible(x)
 }

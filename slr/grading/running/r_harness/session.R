@@ -71,8 +71,10 @@ run_statements <- function(some) {
     key <- paste(statement$description, collapse = "")
     if (is_over || key %in% stuck || length(stuck) >= MOST_STUCK) next
     keep_in_front()
+    if (!job$is_markdown && cell_of(statement$place) != cell_of(running)) end_figures()
     outcome <- attempt(with_compiler(execute(statement)), statement$place)
     add_step(statement, outcome)
+    note_figures(statement$place)
     if (failed(outcome, "timed out")) {
       stuck <<- c(stuck, key)
       send("alive")
@@ -95,6 +97,7 @@ run_setup <- function(setup) {
   }
   if (length(errors)) send("setup", errors = json_texts(errors))
   errors <<- before
+  take_figures()  # they are not the student's
   provide(take_workspace())
   list2env(students, globalenv())
 }
@@ -138,7 +141,7 @@ with_compiler <- function(action) {
 run_record <- function(steps, value = "null") {
   force(steps)
   opened <- json_flag(is_data_opened())
-  c(steps = json_array(steps), value = value, errors = json_texts(errors), opened = opened)
+  c(steps = json_array(steps), value = value, errors = json_texts(errors), opened = opened, figures = take_figures())
 }
 
 run_script <- function(runs) {
@@ -158,6 +161,7 @@ run_script <- function(runs) {
 
 run_function <- function(name, runs) {
   load_file(runs[[1]], as_script = FALSE)
+  take_figures()  # the script has a run of its own
   target <- attempt(find_function(name), name)
   send("loaded", errors = json_texts(errors), found = json_flag(is.function(target)))
   if (!is.function(target)) return()
@@ -168,6 +172,8 @@ run_function <- function(name, runs) {
     start_recording()
     arguments <- lapply(run$arguments, argument)
     outcome <- attempt(with_compiler(do.call(target, arguments, envir = globalenv())), name)
+    if (job$draws) attempt(draw(outcome), name)
+    note_figures(name)
     step <- c(place = quoted(name), code = quoted(""), uses = "[]", literals = "[]", assigned = "{}")
     value <- if (inherits(outcome, "failure")) "null" else plain_result(outcome)
     send("run", run_record(json_object(c(step, take_output(), error = error_of(outcome))), value))
@@ -193,7 +199,7 @@ main <- function() {
   if (job$is_markdown && !requireNamespace("knitr", quietly = TRUE)) return(send("lacking"))
   if (job$is_markdown) take_over_knitr() else statements <<- parse_cells(job$cells)
   send_source()
-  options(device = function(...) grDevices::pdf(NULL), width = 200)
+  options(device = open_device, width = 200)
   for (task in job$tasks) {
     errors <<- character()
     if (is.null(task$`function`)) run_script(task$runs) else run_function(task$`function`, task$runs)

@@ -3,6 +3,7 @@
 NUMBER <- "(?<![\\w.])-?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?"
 
 place_of <- function(cell, line) sub("^, ", "", paste0(cell, ", line ", line))
+cell_of <- function(place) sub("line [0-9]+$", "", place)
 
 # Where a piece of parsed code stands in the student's file.
 place_in_source <- function(reference) {
