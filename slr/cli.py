@@ -28,7 +28,8 @@ usage: slr COMMAND ...        (slr COMMAND --help says more)
   cases DIR                   write the case suite and its answers as plain files
   conform -- COMMAND...       test a regression program in any language
   grade ASSIGNMENT.toml SUBMISSIONS --out DIR
-                              grade a class's code, and name each student's mistakes"""
+                              grade a class's code, and name each student's mistakes
+  review DIR                  settle a class's open marks, in a browser"""
 
 # Each is imported only when it is run.
 COMMANDS = {
@@ -36,6 +37,7 @@ COMMANDS = {
     "cases": (".conformance.commands", "cases_command"),
     "conform": (".conformance.commands", "conform_command"),
     "grade": (".grading.command", "main"),
+    "review": (".grading.review.command", "main"),
 }
 
 

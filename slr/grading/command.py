@@ -2,7 +2,7 @@
 
 import argparse
 import os
-from functools import partial
+from contextlib import nullcontext
 from pathlib import Path
 
 from ..base.errors import InputError, listing
@@ -11,7 +11,8 @@ from .classroom import cores, grade
 from .gradescope import write_autograder
 from .handed_in.files import in_folder
 from .handed_in.submissions import collect
-from .output.gradebook import Gradebook
+from .output.entering import Entry
+from .output.gradebook import Gradebook, locked
 from .questions.ambiguity import ambiguities
 from .questions.assignment import Assignment, read_assignment
 from .questions.datasets import Question, set_questions
@@ -42,6 +43,7 @@ def main(argv: list[str]) -> int:
     add("--jobs", type=int, default=cores(), metavar="N", help="submissions to run at once")
     add("--gradescope", type=Path, metavar="ZIP", help="write a Gradescope autograder instead")
     add("--allow-network", action="store_true", help="on Gradescope, if it cannot be closed")
+    add("--hold-feedback", action="store_true", help="on Gradescope, until the due date")
     add("--check", action="store_true", help="only check the assignment and its solution")
     options = parser.parse_intermixed_args(argv)
     out = options.out
@@ -50,8 +52,8 @@ def main(argv: list[str]) -> int:
         raise InputError("Give either SUBMISSIONS and --out DIR, or --gradescope ZIP, or --check.")
     if options.roster and options.gradescope:
         raise InputError("--roster goes with SUBMISSIONS and --out. Gradescope keeps its own.")
-    if options.allow_network and not options.gradescope:
-        raise InputError("--allow-network goes with --gradescope.")
+    if (options.allow_network or options.hold_feedback) and not options.gradescope:
+        raise InputError("--allow-network and --hold-feedback go with --gradescope.")
     for option, value in ("--jobs", options.jobs), ("--students-at", options.students_at):
         if value is not None and value < 1:
             raise InputError(f"{option} must be at least 1, not {value}.")
@@ -66,7 +68,9 @@ def main(argv: list[str]) -> int:
             print(*map(printable, [*warnings, f"{assignment.path} can be graded."]), sep="\n")
             return 0
         if options.gradescope:
-            write_autograder(assignment, options.gradescope, options.allow_network)
+            write_autograder(
+                assignment, options.gradescope, options.allow_network, options.hold_feedback
+            )
             print(*map(printable, [*warnings, f"Wrote {options.gradescope}"]), sep="\n")
             return 0
         require_apart(out, options.submissions)
@@ -75,10 +79,9 @@ def main(argv: list[str]) -> int:
         submissions, strays, uploads = collect(
             options.submissions, assignment.tasks, ours, options.students_at
         )
-        open_gradebook = partial(
-            Gradebook, out, assignment, submissions, uploads, options.roster, options.revised
-        )
-        open_gradebook()  # for its objections
+        asked = assignment, submissions, uploads, options.revised
+        with locked(out) if out.is_dir() else nullcontext():
+            Entry(Gradebook(out, options.roster), *asked)  # for its objections
         private = None if options.no_sandbox else [options.submissions, *ours]
         if private:
             require_languages(submissions, private)
@@ -86,7 +89,9 @@ def main(argv: list[str]) -> int:
         out.mkdir(parents=True, exist_ok=True)  # fail now, and not after the whole class has run
         marks = grade(assignment, questions, submissions, private, options.jobs)
         # Read afresh, since someone may have edited the folder while the class ran.
-        overview = open_gradebook().enter(marks, warnings)
+        with locked(out):
+            entry = Entry(Gradebook(out, options.roster), *asked)
+            overview = entry.enter(marks, questions, warnings)
     except OSError as error:
         raise InputError(printable(f"Cannot grade: {error}")) from None
     lines = overview.split("\n")

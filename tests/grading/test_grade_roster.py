@@ -1,9 +1,10 @@
 """--roster. The names in the zips are read here by the rules that each platform's importer has."""
 
-import csv
+import shutil
 import zipfile
 
 import pytest
+from helpers import FIXTURES
 from students import ONE_TASK, SLOPE, write
 from test_grade_results import WRONG, Course
 
@@ -35,12 +36,11 @@ class Class(Course):
         arguments = files, assignment, "--roster", str(self.folder / "roster.csv")
         return self.refuses(refusal, *arguments) if refusal else self.grade(*arguments)
 
-    def column(self, file, key, column):
-        with open(self.out / file, encoding="utf-8-sig", newline="") as rows:
-            return {row[key]: row[column] for row in csv.DictReader(rows) if row[key]}
-
     def uploaded(self):
         return self.column("upload.csv", "ID", "HW 3 (77)")
+
+    def summary(self):
+        return " ".join(self.read("summary.txt").split())
 
     def feedback(self):
         with zipfile.ZipFile(self.out / "feedback.zip") as archive:
@@ -54,17 +54,20 @@ def course(tmp_path):
 
 def test_canvas_gets_its_own_file_back(course):
     course.run(SAM | {"foxcy_104_5002_hw.py": SLOPE, "new_999_5003_hw.py": SLOPE})
-    assert course.read("upload.csv") == CANVAS.replace("4.00,,80", "4.00,1,80")
-    assert course.read("grades.csv").startswith("student,score,max_score,status,mistakes,open,plat")
+    header, *_, sam = course.read("upload.csv").splitlines()[:4]
+    assert header == "Student,ID,SIS User ID,SIS Login ID,Section,HW 3 (77)"
+    assert sam == '"Lee, Sam",101,007,slee,One,1'
+    assert course.uploaded() == {"101": "1", "102": "", "103": "", "104": "EX", "105": "0.50"}
+    assert course.read("grades.csv").startswith("student,score,max_score,status,mistakes,platform_")
     statuses = course.column("grades.csv", "platform_id", "status")
     assert {id for id in statuses if statuses[id] == "no submission"} == {"102", "103", "105"}
-    assert "\n'=1+1,,1,no submission,,,105" in course.read("grades.csv")
-    summary = course.read("summary.txt")
-    assert "3 of 3 submissions" in summary and "new: not on the roster" in summary
-    assert "foxcy: the score 1 is not uploaded, as the roster has 'EX'" in summary
-    assert "Roy, Ada: no submission" in summary and "fail in the same way" not in summary
+    assert "\n'=1+1,,1,no submission,,105" in course.read("grades.csv")
+    summary = course.summary()
+    assert "3 of 3 submissions" in summary and "platform_id in grades.csv: 'new'" in summary
+    assert "Not uploaded, as the roster has 'EX': 'foxcy'" in summary
+    assert "3 no submission" in summary and "fail in the same way" not in summary
     numbers = [[p for p in name.split("_") if p.isdigit()] for name in course.feedback()]
-    assert sorted(numbers) == [["101", "5001"], ["104", "5002"]]
+    assert sorted(numbers) == [["101", "5001"]]
 
 
 def test_moodle_gets_its_own_file_back(course):
@@ -76,9 +79,25 @@ def test_moodle_gets_its_own_file_back(course):
         "Participant 9": "",
     }
     assert b'"two\r\nlines"' in (course.out / "upload.csv").read_bytes()
-    assert "locked" in course.read("summary.txt")
+    assert "locked" in course.summary()
     parts = sorted(name.split("_", 4)[1:4] for name in course.feedback())
-    assert parts == [[id, "assignsubmission", "file"] for id in "79"]
+    assert parts == [["7", "assignsubmission", "file"]]
+    assert "Upload upload.csv first" in course.summary()
+
+
+def test_moodle_numbers_a_group_and_not_its_members(course):
+    sheet = 'Identifier,"Full name",Status,Group,Grade,"Maximum grade","Online text"\n'
+    for id, team in enumerate("AABBC", 1):
+        sheet += (
+            f"Participant {id},S {id},Submitted - 2 hours late,Team_{team},,1,{'x' * 140_000}\n"
+        )
+    folder = "Team {}_assignsubmission_file/hw.py".format
+    for _ in range(2):
+        rows = course.run({folder("A_3"): SLOPE, folder("B_5"): WRONG, folder("D_1"): SLOPE}, sheet)
+        assert rows == {"Team A": "1", "Team B": "0", "Team D": "1", "S 5": ""}
+        assert [*course.column("upload.csv", "Identifier", "Grade").values()] == [*"1100", ""]
+    assert sorted(name.split("_")[1] for name in course.feedback()) == ["3", "5"]
+    assert "2 late" in course.summary()
 
 
 def test_moodles_anonymous_marking(course):
@@ -95,12 +114,10 @@ def test_late_work_takes_over_its_empty_row(course, has_record):
     after = course.run({"leesam_LATE_102_5009_hw.py": WRONG, "aroy.py": SLOPE})
     assert after == before | {"Lee, Sam (102)": "0", "Roy, Ada": "1"}
     assert course.column("grades.csv", "student", "status")["Roy, Ada"] == "graded"
-    latest = "upload.csv" if has_record else "upload~new.csv"
-    scores = course.column(latest, "ID", "HW 3 (77)")
-    assert scores == {"101": "1", "102": "0", "103": "1", "104": "EX", "105": "0.50"}
+    assert course.uploaded() == {"101": "1", "102": "0", "103": "1", "104": "EX", "105": "0.50"}
 
 
-def test_edits_go_back_and_are_never_overwritten(course):
+def test_edits_go_back_and_the_feedback_agrees(course):
     course.run(SAM)
     course.edit("grades.csv", "leesam,1,", "leesam,0.75,")
     course.edit("grades.csv", '"Roy, Ada",,', '"Roy, Ada",0,')
@@ -108,12 +125,57 @@ def test_edits_go_back_and_are_never_overwritten(course):
     course.run(SAM)
     assert (course.uploaded()["101"], course.uploaded()["103"]) == ("0.75", "0")
     (text,) = course.feedback().values()
-    assert "See me." in text and "changed the score to 0.75" in text
-    write(course.out, {"upload.csv": "mine", "feedback.zip": "mine too"})
-    course.run({"leesam_102_5009_hw.py": SLOPE})
-    assert (course.read("upload.csv"), course.read("feedback.zip")) == ("mine", "mine too")
-    assert course.column("upload~new.csv", "ID", "HW 3 (77)")["102"] == "1"
-    assert zipfile.is_zipfile(course.out / "feedback~new.zip")
+    assert "Score: 0.75 of 1" in text and "See me." in course.read("edited/feedback/leesam-1.txt")
+    write(course.out, {"upload.csv": "mine"})
+    course.grade({"leesam_102_5009_hw.py": SLOPE, "royada_LATE_103_5010_hw.py": SLOPE}, HOMEWORK)
+    assert course.read("edited/upload-1.csv") == "mine" and course.uploaded()["102"] == "1"
+    # The 0 was for handing in nothing, so it waits for a person.
+    assert course.mark("Roy, Ada") == ("1", "1") and course.uploaded()["103"] == ""
+    assert len(course.feedback()) == 2
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+@pytest.mark.parametrize("first", ["apply", "grade"])
+def test_folders_from_earlier_releases_keep_their_marks_and_edits(course, release, first):
+    shutil.copytree(FIXTURES / "results" / release, course.out)
+    course.edit("grades.csv", "royada,0,", "royada,0.5,")
+    course.edit("grades.csv", "leesam,1,", "leesam,1.25,")
+    course.edit("feedback/royada.txt", "Graded by", "See me.\nGraded by")
+    roster = CANVAS.replace('"Lee, Sam",102', '"Lee, Pat",102').replace(",EX,", ",,")
+    if first == "apply":
+        course.apply(write(course.folder, {"roster.csv": roster}) / "roster.csv")
+    for files in SAM, {"royada_103_5002_hw.py": WRONG}:
+        assert "See me." in course.read("feedback/royada.txt")
+        rows = course.run(files, roster)
+        assert rows == {
+            "leesam": "1.25",
+            "royada": "0.5",
+            "foxcy": "0",
+            "Lee, Pat": "",
+            "'=1+1": "",
+        }
+        assert course.uploaded() == {
+            "101": "1.25",
+            "102": "",
+            "103": "0.5",
+            "104": "0",
+            "105": "0.50",
+        }
+    assert any("See me." in path.read_text() for path in course.out.glob("edited/feedback/*"))
+    assert course.column("grades.csv", "student", "mistakes")["foxcy"] == "mixed-ddof"
+    course.decide("foxcy,regress,slope,0.75,Nearly.")
+    course.apply()
+    assert course.uploaded()["104"] == "0.75" and "Score: 0.75" in course.read("feedback/foxcy.txt")
+
+
+def test_an_earlier_row_that_may_be_either_of_two_students(course):
+    shutil.copytree(FIXTURES / "results/0.1.0", course.out)
+    course.run(SAM, refusal="or a namesake")
+    course.run({"foxcy_104_5003_hw.py": SLOPE})  # which gives both Sam Lees an empty row
+    course.edit("grades.csv", "leesam,1,", "leesam,0.5,")
+    course.run(SAM, refusal="or a namesake")
+    course.edit("grades.csv", "leesam,0.5,1,graded,,", "leesam,0.5,1,graded,,101")
+    assert "Lee, Sam (101)" not in course.run(SAM) and course.uploaded()["101"] == "0.5"
 
 
 def test_a_score_changed_in_canvas_after_the_upload_stays(course):
@@ -123,13 +185,13 @@ def test_a_score_changed_in_canvas_after_the_upload_stays(course):
         assert course.uploaded()["105"] == "1"
     course.run(odd, CANVAS.replace("4.00,,80", "4.00,0.90,80"))
     assert course.uploaded()["101"] == "0.90"
-    assert "changed to 0.90 in Canvas" in course.read("summary.txt")
+    assert "changed to 0.90 in Canvas" in course.summary()
 
 
 def test_a_likely_name_is_not_matched_until_its_id_is_typed(course):
     course.run(SAM | {"ada.py": SLOPE})
     assert course.uploaded()["103"] == ""
-    course.edit("grades.csv", "ada,1,1,graded,,0,", "ada,1,1,graded,,0,103")
+    course.edit("grades.csv", "ada,1,1,graded,,", "ada,1,1,graded,,103")
     assert "Roy, Ada" not in course.run(SAM)
     assert course.uploaded()["103"] == "1"
 

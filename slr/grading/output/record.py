@@ -1,19 +1,49 @@
-"""What slr last wrote in a results folder. Whatever differs from it is a person's work."""
+"""The record: slr's own marks, and all else that it must remember about a class."""
 
 import hashlib
 import json
 import os
-import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from ...base.errors import InputError
 from ..questions.assignment import Assignment, Task
-from .results import NO_SUBMISSION, feedback_name, max_score
-from .sheet import COLUMNS, ID, Sheet, same_cell
 
 RECORD = ".slr-record.json"
+FORMAT = 2
+NO_SUBMISSION = "no submission"
 ASKED = ("weights", "coefficient", "null", "alternative", "reduced", "subset", "given")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Something that has points: a quantity, or a part that a person marks."""
+
+    number: int  # of its task
+    task: str
+    name: str
+    worth: float
+    by_hand: bool = False
+    truth: str = ""
+
+    @property
+    def key(self) -> str:
+        return f"{self.number} {self.name}"
+
+
+@dataclass
+class Reading:
+    """slr's mark for one part."""
+
+    points: float = 0
+    kind: str = ""  # that of a Verdict
+    mistakes: list[str] = field(default_factory=list)
+    doubt: str = ""  # why it is open
+    file: str = ""
+    place: str = ""
+    source: str = ""
+    value: str = ""
+    comments: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -21,40 +51,81 @@ class Student:
     name: str  # as the submission gave it
     id: str
     feedback: str  # the name of their file, without .txt
-    cells: dict[str, str] = field(default_factory=dict)  # their row, as slr would have it
-    remarks: list[str] = field(default_factory=list)  # for the summary
+    status: str = NO_SUBMISSION
+    score: float | None = None  # slr's own, or None where it has marked nothing
+    readings: dict[str, Reading] = field(default_factory=dict)  # by the key of the part
+    notes: dict[str, list[str]] = field(default_factory=dict)  # by task
+    files: list[str] = field(default_factory=list)  # those that were marked
+    remarks: list[str] = field(default_factory=list)  # about those that were not
+    doubt: str = ""  # why the whole score is open
+    code: str = ""  # a digest of what they handed in
+    work: str = ""  # the name of the file that holds it, for review
+    text: str = ""  # their feedback, if an earlier release marked them
     platform: str = ""  # where the id is from
     upload: int = 0  # Canvas's number for their newest file
+    modified: float = 0  # and its time, which is all that Moodle gives
+    is_late: bool = False
+    written: list[tuple[int, str]] = field(default_factory=list)  # scores, by version of grades.csv
     sent: str = ""  # the score last put in upload.csv
-    sent_over: str = ""  # what the roster had in that cell
+    sent_over: str = ""  # what the roster had in that cell, or for a group in each, between bars
 
     @property
     def has_work(self) -> bool:
-        return bool(self.feedback) and self.cells.get("status") != NO_SUBMISSION
+        return self.status != NO_SUBMISSION
+
+    @property
+    def mistakes(self) -> list[str]:
+        return list(dict.fromkeys(id for each in self.readings.values() for id in each.mistakes))
 
 
 @dataclass
 class Edition:
     """An assignment, as it stood when the results were written."""
 
-    title: str
-    file: str  # relative to the results
-    questions: str  # a digest of what is asked
-    marking: str  # a digest of all that decides a score
+    title: str = ""
+    file: str = ""  # relative to the results
+    questions: str = ""  # a digest of what is asked
+    marking: str = ""  # a digest of all that decides a score
 
 
 @dataclass
 class Record:
-    edition: Edition
+    edition: Edition = field(default_factory=Edition)
+    most: float = 0
+    parts: list[Part] = field(default_factory=list)
     students: dict[str, Student] = field(default_factory=dict)  # by their name in grades.csv
-    files: dict[str, str] = field(default_factory=dict)  # the digest of each text
+    stale: list[list[str]] = field(default_factory=list)  # decisions that were about earlier work
+    roster: str = ""  # the last one given, without other assignments' grades
+    warnings: list[str] = field(default_factory=list)
+    version: int = 0  # of grades.csv
+    files: dict[str, str] = field(default_factory=dict)  # the digest of each that slr wrote
 
     def __str__(self) -> str:
-        return json.dumps({"format": 1, **asdict(self)}, indent=1) + "\n"
+        return json.dumps({"format": FORMAT, **vars(self)}, default=vars) + "\n"
+
+
+def from_json(saved: dict[str, Any]) -> Record:
+    def student(fields: dict[str, Any]) -> Student:
+        readings = {key: Reading(**each) for key, each in fields["readings"].items()}
+        return replace(Student(**fields), readings=readings)
+
+    fields = {key: value for key, value in saved.items() if key != "format"}
+    fields["edition"] = Edition(**saved["edition"])
+    fields["parts"] = [Part(**each) for each in saved["parts"]]
+    fields["students"] = {label: student(each) for label, each in saved["students"].items()}
+    return Record(**fields)
 
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def parts_of(assignment: Assignment) -> list[Part]:
+    return [
+        Part(number, task.name, name, worth, by_hand=name in task.by_hand)
+        for number, task in enumerate(assignment.tasks, 1)
+        for name, worth in (task.points | task.by_hand).items()
+    ]
 
 
 def is_set(task: Task, key: str) -> bool:
@@ -68,7 +139,7 @@ def edition_of(assignment: Assignment, out: Path) -> Edition:
     for task in assignment.tasks:
         model = ["".join(task.formula.split()), task.data and task.data.name, task.newdata]
         questions.append([task.function, task.arguments, sorted(task.points), task.level, model])
-        points = [(name, float(worth)) for name, worth in task.points.items()]
+        points = [(name, float(worth)) for name, worth in (task.points | task.by_hand).items()]
         data = task.data and digest(task.data.read_bytes())
         marking.append([points, task.digits, task.vary_data, data])
         # Only keys that are set count, so that results from before they existed still match.
@@ -77,76 +148,3 @@ def edition_of(assignment: Assignment, out: Path) -> Edition:
     texts = [json.dumps(part, default=str) for part in (questions, [questions, marking])]
     file = os.path.relpath(assignment.path.resolve(), out.resolve())
     return Edition(assignment.title, file, *(digest(text.encode()) for text in texts))
-
-
-def absent_cells(assignment: Assignment) -> dict[str, str]:
-    """The score is blank, because slr cannot know of an extension or of work sent another way."""
-    return dict(zip(COLUMNS[1:], ("", f"{max_score(assignment):g}", NO_SUBMISSION, "")))
-
-
-def read_record(path: Path) -> Record:
-    try:
-        saved = json.loads(path.read_bytes())
-        if saved["format"] != 1:
-            raise InputError(f"{path} was written by a later release of slr.")
-        students = {label: Student(**each) for label, each in saved["students"].items()}
-        return Record(Edition(**saved["edition"]), students, dict(saved["files"]))
-    except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, AttributeError):
-        raise InputError(f"{path} is damaged. Delete it, or choose another --out.") from None
-
-
-def recover_record(out: Path, sheet: Sheet, assignment: Assignment) -> Record:
-    """For results that have no record, what their feedback shows of them.
-
-    It lists no files, because none of them can be known to be unedited.
-    """
-    record = Record(edition_of(assignment, out))
-    most = f"{max_score(assignment):g}"
-    outline = [(task.name, sorted(task.points.items())) for task in assignment.tasks]
-    agreements, unmarked = [], []
-    for label, row in sheet.students().items():
-        name = label.removeprefix("'")
-        taken = [student.feedback for student in record.students.values()]
-        student = record.students[label] = Student(
-            name, sheet.get(row, ID), feedback_name(name, taken)
-        )
-        if sheet.get(row, "status") == NO_SUBMISSION:
-            student.cells = absent_cells(assignment)
-        path = out / "feedback" / f"{student.feedback}.txt"
-        text = path.read_text("utf-8", "replace") if path.is_file() else ""
-        if not (status := re.search(r"(?m)^Status: (.*)", text)):
-            continue
-        tasks, score = points_in(text)
-        is_titled = f"\n{assignment.title}: " in f"\n{text}"
-        is_same_total = same_cell(sheet.get(row, "max_score"), most)
-        if tasks:
-            agreements.append(is_titled and tasks == outline)
-        else:
-            unmarked.append(is_titled and is_same_total)
-        mistakes = " ".join(dict.fromkeys(re.findall(r"(?m)^ {6}\[([a-z1-]+)\] ", text)))
-        points = "" if status[1].startswith("not graded") else f"{score:g}"
-        student.cells = dict(zip(COLUMNS[1:], (points, most, status[1], mistakes)))
-        student.remarks = [status[1]] * (status[1] != "graded")
-        unknown = re.search(r"(?m)^  (\w+): .*\n +This fits no known mistake", text)
-        student.remarks += [f"{unknown[1]} fits no known mistake"] if unknown else []
-    # One edited file may disagree, but most must show this assignment's title, tasks and points.
-    agreements = agreements or unmarked
-    if any(each.has_work for each in record.students.values()) and 2 * sum(agreements) <= len(
-        agreements
-    ):
-        record.edition = Edition("", "", "", "")
-    return record
-
-
-def points_in(feedback: str) -> tuple[list[tuple[str, list[tuple[str, float]]]], float]:
-    """Each task's name, with its quantities and their worth; and the points that were earned."""
-    tasks: dict[tuple[int, str], list[tuple[str, float]]] = {}
-    heading, earned = (0, ""), 0.0
-    lines = feedback.splitlines()
-    for i, (above, line) in enumerate(zip(["", *lines], lines)):
-        if match := re.match(r"  (\w+): (\d+(?:\.\d+)?) of (\d+(?:\.\d+)?)", line):
-            tasks.setdefault(heading, []).append((match[1], float(match[3])))
-            earned += float(match[2])
-        elif not above:
-            heading = i, line
-    return [(name, sorted(points)) for (_, name), points in tasks.items()], earned

@@ -1,55 +1,24 @@
-"""The words of the results: a student's row and feedback, and the class summary."""
+"""The words of the results: grades.csv, a student's feedback, and the class summary."""
 
 import re
 import textwrap
 from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
 
+from ...base.errors import listing
 from ...display.r_format import printable
 from ...marking.diagnosis import Verdict, advice
 from ...marking.mistakes import MISTAKES
-from ..questions.assignment import Assignment
 from ..scoring import Mark, TaskMark
+from .decisions import Ruling, Standing
+from .record import Record, Student
+from .sheet import as_csv, cell
 
+COLUMNS = ("student", "score", "max_score", "status", "mistakes")
+ID = "platform_id"  # a further column, once any student has an id from Canvas or Moodle
 SIGNATURE = "\nGraded by slr.\n"
-NO_SUBMISSION = "no submission"
-USUAL_REMARKS = {NO_SUBMISSION, "missing answers", "error"}  # others say more
-MOST_WARNINGS = 3
-
-
-def cell(text: str) -> str:
-    """Text that a spreadsheet will not take for a formula, even if it splits at semicolons."""
-    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", printable(text))
-
-
-def max_score(assignment: Assignment) -> float:
-    return sum(sum(task.points.values()) for task in assignment.tasks)
-
-
-def unused(name: str, taken: list[str]) -> str:
-    """Letter case does not count, because some file systems ignore it.
-
-    >>> unused("ada", ["Ada", "ada (2)"])
-    'ada (3)'
-    """
-    folded, choice, copies = {other.casefold() for other in taken}, name, 1
-    while choice.casefold() in folded:
-        copies += 1
-        choice = f"{name} ({copies})"
-    return choice
-
-
-def feedback_name(student: str, taken: list[str]) -> str:
-    return unused(re.sub(r"[^\w ()'.,-]|^[. -]", "_", student)[:60], taken)
-
-
-def cells(assignment: Assignment, mark: Mark) -> dict[str, str]:
-    return {
-        "score": "" if mark.score is None else f"{mark.score:g}",
-        "max_score": f"{max_score(assignment):g}",
-        "status": cell(mark.status),
-        "mistakes": " ".join(mark.mistakes),
-        "open": str(sum(len(task.open) for task in mark.tasks)),
-    }
+COMMONEST = 5
 
 
 def about_files(mark: Mark) -> list[str]:
@@ -63,17 +32,6 @@ def about_files(mark: Mark) -> list[str]:
     return lines + (list(mark.submission.problems) if mark.submission.programs else [])
 
 
-def remarks(mark: Mark) -> list[str]:
-    """Why the instructor should look at a submission. What is in brackets is this student's own."""
-    found = [mark.status] if mark.status not in ("graded", "missing answers") else []
-    errors = (note.partition(": ")[2] for task in mark.tasks for note in task.notes if task.open)
-    found += list(dict.fromkeys(filter(None, errors)))
-    for task in mark.tasks:
-        heading = f"{task.question.task.name}: " if len(mark.tasks) > 1 else ""
-        found += [f"{heading}{name} is open ({doubt})" for name, doubt in task.open.items()]
-    return found + about_files(mark)
-
-
 def comments(task: TaskMark, verdict: Verdict) -> list[str]:
     """What was read, and what is wrong with it."""
     finding = task.findings[verdict.quantity]
@@ -82,78 +40,139 @@ def comments(task: TaskMark, verdict: Verdict) -> list[str]:
         lines.append("This number is typed in, and nothing that the code calculates shows it.")
     elif verdict.kind != "missing":
         lines += advice(verdict)
-    elif not finding.doubt:
+    elif not finding.source:
         lines.append("Not given.")
-    if finding.doubt:
-        lines.append(f"Your instructor will settle this mark, because {finding.doubt}.")
     return list(map(printable, lines))
 
 
-def common_failures(look: list[str], mistakes: list[str], students: int) -> list[str]:
-    """When most of a class fails in one way, the assignment is the likelier cause."""
-    counts = Counter(mistakes)
-    for line in look:
-        theirs = line.partition(": ")[2].split("; ")
-        counts.update({remark.partition(" (")[0] for remark in theirs} - USUAL_REMARKS)
-    return [
-        f"Warning: {count} of {students} submissions fail in the same way: {failure}. Check the "
-        "assignment, its files and this machine before you hand these marks back."
-        for failure, count in counts.most_common(MOST_WARNINGS)
-        if count > max(students / 2, 1)
-    ]
+def status_of(student: Student) -> str:
+    return f"{student.status}; late" if student.is_late else student.status
 
 
-def heading(assignment: Assignment, mark: Mark) -> list[str]:
-    lines = [f"File: {', '.join(mark.files)}"] * bool(mark.files) + about_files(mark)
-    lines.append(f"Status: {mark.status}")
-    if mark.score is None:
-        lines.append("The grading machine could not run your work. This is not a score of zero.")
+def grades(record: Record, standings: dict[str, Standing]) -> str:
+    has_ids = any(student.id for student in record.students.values())
+    rows = [[*COLUMNS, *([ID] if has_ids else []), "open"]]
+    for label, standing in standings.items():
+        student = record.students[label]
+        row = [label, standing.text, f"{record.most:g}", cell(status_of(student))]
+        row += [" ".join(student.mistakes), *([cell(student.id)] if has_ids else [])]
+        rows.append([*row, str(standing.open)])
+    return as_csv(rows)
+
+
+def indented(text: str) -> str:
+    return textwrap.indent(textwrap.fill(printable(text), 84, break_on_hyphens=False), " " * 6)
+
+
+def about_mark(ruling: Ruling) -> Iterator[str]:
+    """Where a person has given other points, slr's own reasons no longer apply."""
+    reading, decision = ruling.reading, ruling.decision
+    yield printable(f"  {ruling.part.name}: {ruling.points:g} of {ruling.part.worth:g}")
+    if ruling.points == reading.points:
+        yield from map(indented, reading.comments)
+    if ruling.doubt:
+        yield indented(f"Your instructor will settle this mark, because {ruling.doubt}.")
+    elif decision:
+        yield indented(f"From your instructor: {decision.comment or 'these points'}")
+
+
+def about_score(student: Student, standing: Standing, most: float) -> Iterator[str]:
+    if standing.score is None:
+        yield "The grading machine could not run your work. This is not a score of zero."
     else:
-        lines.append(f"Score: {mark.score:g} of {max_score(assignment):g}")
-    return [printable(line) for line in lines]
+        yield f"Score: {standing.text} of {most:g}"
+    if standing.open:
+        yield f"This is not final: {standing.open} of your marks wait for your instructor."
+    if decision := standing.rulings[-1].decision:
+        if decision.points:
+            yield "Your instructor has set this score, in place of the sum of the marks below."
+        if decision.comment:
+            yield printable(f"From your instructor: {decision.comment}")
 
 
-def feedback(assignment: Assignment, student: str, mark: Mark) -> str:
-    lines = [printable(f"{assignment.title}: {student}"), *heading(assignment, mark)]
-    for task in mark.tasks:
-        lines += ["", task.question.task.name]
-        if len({file for each in mark.tasks for file in each.files}) > 1:
-            lines.append(printable(f"  File: {', '.join(task.files)}"))
-        lines += [f"  ! {printable(note)}" for note in task.notes]
-        for verdict in task.verdicts:
-            worth = task.question.task.points[verdict.quantity]
-            lines.append(f"  {verdict.quantity}: {task.points(verdict):g} of {worth:g}")
-            for text in comments(task, verdict):
-                lines.append(
-                    textwrap.indent(textwrap.fill(text, 84, break_on_hyphens=False), " " * 6)
-                )
+def feedback(record: Record, label: str, standing: Standing) -> str:
+    student, marks = record.students[label], standing.rulings[:-1]
+    score = list(about_score(student, standing, record.most))
+    if student.text:  # an earlier release wrote it, and a person may have added to it
+        decided = [line for ruling in marks if ruling.decision for line in about_mark(ruling)]
+        said = "\n".join(score + decided)
+        text = re.sub(
+            r"(?m)^(Score: |The grading machine ).*", lambda _: said, student.text, count=1
+        )
+        return text if said in text else f"{said}\n\n{text}"
+    name = student.name if label == cell(student.name) else label
+    top = [f"{record.edition.title}: {name}"]
+    top += [f"File: {', '.join(student.files)}"] if student.files else []
+    lines = [*map(printable, [*top, *student.remarks, f"Status: {status_of(student)}"]), *score]
+    shown = (r for r in marks if r.part.key in student.readings or r.part.by_hand or r.decision)
+    for task, rulings in groupby(shown, lambda ruling: ruling.part.task):
+        lines += [
+            "",
+            printable(task),
+            *(f"  ! {printable(n)}" for n in student.notes.get(task, ())),
+        ]
+        lines += [line for ruling in rulings for line in about_mark(ruling)]
     return "\n".join(lines) + "\n" + SIGNATURE
 
 
-def class_summary(
-    assignment: Assignment,
-    scores: list[float | None],
-    mistakes: list[str],
-    look: list[str],
-    edits: list[str],
-    warnings: list[str],
-) -> str:
-    scored = [score for score in scores if score is not None]
-    lines = [f"{assignment.title}: {len(scored)} of {len(scores)} submissions scored"]
-    if scored:
-        lines[0] += f", mean {sum(scored) / len(scored):.3g} of {max_score(assignment):g}"
-    common = common_failures(look, mistakes, len(scores))
-    lines += ["", *common] * bool(common)
-    counts = Counter(id for id in mistakes if id in MISTAKES)
-    lines += ["", "Commonest mistakes"] * bool(counts)
-    for id, count in counts.most_common():
-        lines.append(f"{count:5}  {id}: {MISTAKES[id].partition('. ')[0]}.")
-    for title, items in ("Worth a look", look), ("Changed by hand, and kept", edits):
-        lines += ["", title, *(f"  {item}" for item in items)] * bool(items)
-    if any(": not graded: " in item for item in look):
-        lines += [
-            "",
-            "Blank scores are this machine's fault. Install what is missing and run again.",
-        ]
-    lines += ["", *warnings] * bool(warnings)
-    return "\n".join(map(printable, lines)) + "\n"
+def common_failures(students: list[Student]) -> Iterator[str]:
+    """When most of a class fails in one way, the assignment is the likelier cause."""
+    counts: Counter[str] = Counter()
+    for student in students:
+        notes = (note for notes in student.notes.values() for note in notes)
+        counts.update({*student.mistakes, *(note.partition(": ")[2] for note in notes)} - {""})
+    for failure, count in counts.most_common(1):
+        if count > max(len(students) / 2, 1):
+            yield (
+                f"Warning: {count} of {len(students)} submissions fail in the same way: "
+                f"{failure[:200]}. Check the assignment, its files and this machine."
+            )
+
+
+def counts(record: Record, standings: dict[str, Standing]) -> Iterator[str]:
+    worked = [label for label, student in record.students.items() if student.has_work]
+    scores = [s for label in worked if isinstance(s := standings[label].score, int | float)]
+    mean = f", mean {sum(scores) / len(scores):.3g} of {record.most:g}" if scores else ""
+    yield f"{record.edition.title}: {len(scores)} of {len(worked)} submissions scored{mean}"
+    groups: dict[str, list[str]] = {}
+    for label in standings:
+        student = record.students[label]
+        kinds = {
+            "late": student.is_late,
+            "with files that were not marked (see their feedback)": student.remarks,
+            student.status: not student.readings and not student.text,
+        }
+        for kind in filter(kinds.get, kinds):
+            groups.setdefault(kind[:150], []).append(label)
+    for kind, labels in sorted(groups.items(), key=lambda group: -len(group[1]))[:10]:
+        yield f"{len(labels):5}  {kind}: {listing(labels)}"
+
+
+def summary(record: Record, standings: dict[str, Standing], about_upload: list[str]) -> str:
+    students = [student for student in record.students.values() if student.has_work]
+    mistakes = Counter(id for student in students for id in student.mistakes if id in MISTAKES)
+    commonest = [
+        f"{count:5}  {id}: {MISTAKES[id].partition('. ')[0]}."
+        for id, count in mistakes.most_common(COMMONEST)
+    ]
+    waiting = [standing.open for standing in standings.values() if standing.open]
+    steps = []
+    if waiting:
+        steps.append(
+            f"{sum(waiting)} open mark(s) wait for you, and hold back {len(waiting)} score(s). "
+            "Settle them with slr review, on this folder."
+        )
+    if any(student.score is None for student in students):
+        steps.append(
+            "Blank scores are this machine's fault. Install what is missing, and run again."
+        )
+    steps += about_upload or ["To upload the scores, give --roster. They are in grades.csv."]
+    sections = [
+        list(counts(record, standings)),
+        [*common_failures(students), *record.warnings],
+        commonest and ["Commonest mistakes", *commonest],
+        ["What to do next", *(f"  {step}" for step in steps)],
+    ]
+    wrapper = textwrap.TextWrapper(100, subsequent_indent=" " * 7, break_on_hyphens=False)
+    blocks = ("\n".join(wrapper.fill(printable(line)) for line in lines) for lines in sections)
+    return "\n\n".join(filter(None, blocks)) + "\n"

@@ -1,12 +1,11 @@
 """A Canvas gradebook export or a Moodle grading worksheet, which goes back with scores in it."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 
 from ...base.errors import InputError, listing, suggestion
-from ..questions.assignment import Assignment
-from .results import max_score
+from .record import Student
 from .sheet import Row, Table, number
 
 # Columns in which a cell stands for one student.
@@ -17,7 +16,6 @@ NAMES = ("student", "full name", "lastname", "firstname")
 @dataclass(frozen=True)
 class Member:
     name: str
-    aliases: set[str]  # what a file of theirs may be called, in lower case
     row: Row
 
 
@@ -27,18 +25,29 @@ def platform_of(header: list[str]) -> str:
     return "Moodle" if {"Identifier", "Grade"} <= set(header) else ""
 
 
+def letters(name: str) -> str:
+    """Both platforms drop some punctuation from the names of files, and Canvas all of it."""
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
 class Roster:
-    def __init__(self, path: Path, assignment: Assignment) -> None:
-        self.path, self.most = path, max_score(assignment)
+    def __init__(self, text: str, path: str, title: str, most: float) -> None:
+        self.path, self.most = path, most
         self.table = Table(
-            path,
+            text,
             lambda header: bool(platform_of(header)),
-            "is neither a Canvas gradebook export (which starts with Student and ID) nor a Moodle "
-            "grading worksheet in English (with Identifier and Grade).",
+            f"{path} is neither a Canvas gradebook export (which starts with Student and ID) nor a "
+            "Moodle grading worksheet in English (with Identifier and Grade).",
         )
-        self.platform = platform_of(self.table.header.cells)
-        self.column = self.titled(assignment.title) if self.platform == "Canvas" else "Grade"
+        header = self.table.header.cells
+        self.platform = platform_of(header)
+        self.column = self.titled(title) if self.platform == "Canvas" else "Grade"
+        if self.platform == "Canvas":  # it imports every column, and old ones would undo new grades
+            people = (*IDENTIFIERS, *NAMES, "integration id", "root account", "section")
+            self.table.keep([self.column, *(c for c in header if c.casefold() in people)])
         self.members: dict[str, Member] = {}  # by id
+        self.aliases: dict[str, set[str]] = defaultdict(set)  # whom a file's name may mean
+        self.groups: dict[str, list[str]] = defaultdict(list)
         for row in self.table.rows:
             self.read_row(row)
 
@@ -80,8 +89,12 @@ class Roster:
                 f"Download the file from {self.platform} again."
             )
         name = ", ".join(cells[column] for column in NAMES if cells.get(column)) or identifier
+        self.members[id] = Member(name, row)
         aliases = {name, id, *(cells.get(column, "") for column in IDENTIFIERS)}
-        self.members[id] = Member(name, {alias.casefold() for alias in aliases}, row)
+        for alias in aliases | ({letters(name)} if self.platform == "Canvas" else set()):
+            self.aliases[alias.casefold()].add(id)
+        if self.platform == "Moodle" and cells.get("group"):
+            self.groups[letters(cells["group"])].append(id)
 
     def require_same_total(self, theirs: str) -> None:
         """Otherwise 8 of 8 may be meant as 8 points or as full marks."""
@@ -94,7 +107,22 @@ class Roster:
             )
 
     def ids_called(self, name: str) -> set[str]:
-        return {id for id, member in self.members.items() if name.casefold() in member.aliases}
+        return set(self.aliases.get(name.casefold(), ()))
+
+    def group(self, name: str) -> list[str]:
+        return self.groups.get(letters(name), [])
+
+    def ids_of(self, student: Student) -> list[str]:
+        """Who gets a row's score. Moodle names a group's folder with the group's own number."""
+        if members := self.group(student.name):
+            return members
+        member = self.members.get(student.id)
+        if member and self.groups and student.platform:  # then only the name shows whose it is
+            return [student.id] if letters(member.name) in letters(student.name) else []
+        return [student.id] if member else []
+
+    def is_late(self, id: str) -> bool:
+        return bool(re.search(r"\blate\b", self.cells(self.members[id].row).get("status", "")))
 
     def score(self, id: str) -> str:
         return self.table.get(self.members[id].row, self.column).strip()

@@ -12,7 +12,11 @@ def save_together(folder: Path, files: dict[Path, bytes | None]) -> None:
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as staging:
         for i, (path, content) in enumerate(files.items()):
             if content is not None:
-                Path(staging, str(i)).write_bytes(content)
+                with open(Path(staging, str(i)), "wb") as file:
+                    file.write(content)
+                    if path.parent == folder:  # the rest can be written again
+                        file.flush()
+                        os.fsync(file.fileno())
                 if path.is_file():  # grades may have been kept from other readers
                     Path(staging, str(i)).chmod(path.stat().st_mode)
         stops = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP")]
@@ -23,6 +27,7 @@ def save_together(folder: Path, files: dict[Path, bytes | None]) -> None:
                 if content is None:
                     path.unlink()
                 else:
+                    path.parent.mkdir(parents=True, exist_ok=True)
                     os.replace(Path(staging, str(i)), path)
         finally:
             for stop, handler in handlers.items():

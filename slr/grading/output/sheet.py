@@ -1,4 +1,4 @@
-"""grades.csv and rosters, which slr shares with people and their spreadsheets.
+"""Tables that slr shares with people and their spreadsheets.
 
 Rows that do not change keep their very text, and new ones follow the file's style.
 """
@@ -7,21 +7,30 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.errors import InputError
+from ...display.r_format import printable
 
-COLUMNS = ("student", "score", "max_score", "status", "mistakes")
-NUMERIC = ("score", "max_score")
-ID = "platform_id"  # a further column, once any student has an id from Canvas or Moodle
+FORMULA = r"(?=[\s\"]*[=+\-@])"
 
 
 @dataclass
 class Row:
     cells: list[str]
     text: str | None = None  # as it stands in the file, until a cell changes
+    line: int = 0
+
+
+def cell(text: str) -> str:
+    """Text that a spreadsheet will not take for a formula, even if it splits at semicolons."""
+    return re.sub(f"(^|;){FORMULA}", r"\1'", printable(text))
+
+
+def unguarded(text: str) -> str:
+    return re.sub(f"(^|;)'{FORMULA}", r"\1", text)
 
 
 def number(cell: str) -> float | None:
@@ -41,51 +50,45 @@ def same_cell(one: str, other: str) -> bool:
     return one == other or (number(one) is not None and number(one) == number(other))
 
 
+def text_of(path: Path) -> str:
+    try:
+        return path.read_bytes().decode()
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not in UTF-8. Save it as 'CSV UTF-8'.") from None
+
+
+def as_csv(rows: Iterable[Iterable[str]]) -> str:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
 class Table:
     """`is_header` tells the right delimiter, and `complaint` says what is wrong if none is."""
 
-    def __init__(
-        self, path: Path, is_header: Callable[[list[str]], bool], complaint: str, new: str = ""
-    ) -> None:
-        try:
-            text = new if new and not path.exists() else path.read_bytes().decode()
-        except UnicodeDecodeError:
-            raise InputError(f"{path} is not in UTF-8. Save it as 'CSV UTF-8'.") from None
+    def __init__(self, text: str, is_header: Callable[[list[str]], bool], complaint: str) -> None:
         self.mark = "\ufeff" if text.startswith("\ufeff") else ""
         self.newline = "\r\n" if "\r\n" in text else "\n"
         lines = io.StringIO(text.removeprefix(self.mark), newline="").readlines()
+        csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # online text can be long
         for self.delimiter in ",;\t":
             rows = read_rows(lines, self.delimiter)
             if rows and is_header(rows[0].cells):
                 self.header, *self.rows = rows
                 return
-        raise InputError(f"{path} {complaint}")
+        raise InputError(complaint)
 
     def get(self, row: Row, column: str) -> str:
-        if column not in self.header.cells:
-            return ""
-        place = self.header.cells.index(column)
-        return row.cells[place] if place < len(row.cells) else ""
+        return dict(zip(self.header.cells, row.cells)).get(column, "").strip()
 
     def put(self, row: Row, column: str, value: str) -> None:
-        if same_cell(self.get(row, column), value):
-            return
-        if column not in self.header.cells:
-            self.add_column(column)
-        if self.delimiter == ";" and column in NUMERIC:  # semicolons go with decimal commas
-            value = value.replace(".", ",")
         row.cells += [""] * (len(self.header.cells) - len(row.cells))
         row.cells[self.header.cells.index(column)] = value
         row.text = None
 
-    def add_column(self, column: str) -> None:
-        """It goes after every cell, even a note that has no heading."""
-        rows = [row for row in [self.header, *self.rows] if row.cells]
-        width = max(len(row.cells) for row in rows) + 1
-        for row in rows:
-            row.cells += [""] * (width - len(row.cells))
-            row.text = None
-        self.header.cells[-1] = column
+    def keep(self, columns: list[str]) -> None:
+        places = [i for i, column in enumerate(self.header.cells) if column in columns]
+        for row in [self.header, *self.rows]:
+            row.cells, row.text = [row.cells[i] for i in places if i < len(row.cells)], None
 
     def __str__(self) -> str:
         text = io.StringIO()
@@ -94,35 +97,18 @@ class Table:
             if row.text is None:
                 writer.writerow(row.cells)
             else:
-                text.write(
-                    row.text if re.search(r"[\r\n]\Z", row.text) else row.text + self.newline
-                )
+                text.write(row.text if row.text[-1] in "\r\n" else row.text + self.newline)
         return self.mark + text.getvalue()
 
 
-class Sheet(Table):
-    """grades.csv, which need not exist yet."""
-
-    def __init__(self, path: Path) -> None:
-        super().__init__(
-            path,
-            lambda header: all(header.count(column) == 1 for column in COLUMNS),
-            f"is not a table with slr's columns ({', '.join(COLUMNS)}), and is left as it is. "
-            "Restore them, move the file, or choose another --out.",
-            new=",".join(COLUMNS) + "\n",
-        )
-
-    def students(self) -> dict[str, Row]:
-        return {name: row for row in self.rows if (name := self.get(row, "student"))}
-
-    def add(self, student: str) -> Row:
-        """A new row, in its alphabetical place if the rows are in that order."""
-        names = [self.get(row, "student") for row in self.rows]
-        place = sum(name < student for name in names) if names == sorted(names) else len(names)
-        row = Row([""] * len(self.header.cells))
-        row.cells[self.header.cells.index("student")] = student
-        self.rows.insert(place, row)
-        return row
+def table_with(columns: tuple[str, ...], path: Path) -> Table:
+    """One of slr's own tables, which need not exist yet."""
+    return Table(
+        text_of(path) if path.exists() else as_csv([columns]),
+        lambda header: all(header.count(column) == 1 for column in columns),
+        f"{path} is not a table with slr's columns ({', '.join(columns)}), or has a quote left "
+        "open. It is left as it is. Correct it, move it, or choose another folder.",
+    )
 
 
 def read_rows(lines: list[str], delimiter: str) -> list[Row]:
@@ -130,7 +116,7 @@ def read_rows(lines: list[str], delimiter: str) -> list[Row]:
     reader, rows, start = csv.reader(lines, delimiter=delimiter, strict=True), [], 0
     try:
         for cells in reader:
-            rows.append(Row(cells, "".join(lines[start : reader.line_num])))
+            rows.append(Row(cells, "".join(lines[start : reader.line_num]), start + 1))
             start = reader.line_num
     except csv.Error:
         return []
