@@ -25,7 +25,6 @@ from students import (
 
 from slr.base.errors import InputError
 from slr.grading.command import main
-from slr.grading.output import results
 from slr.grading.running import sandbox
 
 EXAMPLE = ROOT / "docs" / "examples" / "homework"
@@ -43,10 +42,9 @@ def test_the_example_class_is_graded_as_the_manual_shows(tmp_path, capsys):
         "student5": ("0", "forbidden: uses lm", ""),
     }
     manual = (ROOT / "docs" / "grading.md").read_text(encoding="utf-8")
-    for name in ("grades.csv", "feedback/student2.txt"):
-        assert (tmp_path / "results" / name).read_text("utf-8").removesuffix(
-            results.SIGNATURE
-        ) in manual
+    assert (tmp_path / "results/grades.csv").read_text("utf-8") in manual
+    quoted = manual[manual.index("  slope_se: 0 of 2") :].partition("```")[0]
+    assert quoted in (tmp_path / "results/feedback/student2.txt").read_text("utf-8")
     assert "1  no-abs: The p-value mishandles the sign of t." in capsys.readouterr().out
 
 

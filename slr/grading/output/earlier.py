@@ -36,7 +36,10 @@ def from_earlier(out: Path, saved: dict[str, Any] | None) -> Record:
             fields = {key: value for key, value in saved["students"][label].items() if key in KEPT}
             student = record.students[label] = Student(**fields)
         else:
-            student = add_student(record, label, unguarded(label), row[ID])
+            name, id = unguarded(label), row[ID]
+            if namesake := re.fullmatch(r"(.+) \((\d+)\)", name):  # told apart by their ids
+                name, id = namesake[1], id or namesake[2]
+            student = add_student(record, label, name, id)
         student.text = latest_feedback(out, student, record)
         parts = read_marks(student)
         title = student.text.partition("\n")[0].rpartition(": ")[0]

@@ -90,11 +90,12 @@ def enrol(
 
 def label_of(each: Submission, record: Record, roster: Roster | None) -> str | None:
     """The row that has a submission's id."""
-    for label, student in record.students.items() if each.id else ():
+    for label in [k for k, student in record.students.items() if each.id and student.id == each.id]:
+        student = record.students[label]
         # Without a roster, what looks like an id may be a course's number in everyone's file name.
         # And a group's number is not that of a participant.
         is_personal = roster and not (roster.group(each.student) or roster.group(student.name))
-        if student.id == each.id and (student.name == each.student or is_personal):
+        if student.name == each.student or is_personal:
             return label
     return None
 

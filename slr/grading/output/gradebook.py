@@ -133,7 +133,8 @@ class Gradebook:
             require_same_class({k: s for k, s in record.students.items() if s.has_work}, roster)
             add_absentees(record, roster)
             for student in record.students.values():
-                student.is_late |= any(map(roster.is_late, roster.ids_of(student)))
+                ids = roster.ids_of(student) if student.has_work else []
+                student.is_late |= any(map(roster.is_late, ids))
         standings = {label: self.standing(label) for label in sorted(record.students)}
         self.note_scores(standings)
         worked = [label for label in standings if record.students[label].has_work]
