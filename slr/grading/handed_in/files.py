@@ -13,6 +13,7 @@ from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from .environments import installed, is_environment, outside_environments
 from .sources import SUFFIXES
 
 MOST_FILES = 100_000
@@ -20,7 +21,7 @@ ZIP_BYTES = 200 * 2**20  # for a zip among the submissions
 NESTED_BYTES = 2**30  # for that and all the zips inside it
 MOST_NESTING = 3
 UNREADABLE = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
-LITTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "venv", "renv"}
+LITTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 
 
 @dataclass(frozen=True)
@@ -82,13 +83,19 @@ def in_folder(root: Path, ignore: list[Path]) -> Iterator[File]:
 
     skipped, count = {path.resolve() for path in ignore}, 0
     for folder, folders, files in os.walk(root := root.resolve(), onerror=stop):
-        for names in (folders, files):
-            names[:] = [n for n in names if not is_litter(n) and Path(folder, n) not in skipped]
-            for path in (Path(folder, name) for name in sorted(names)):
-                if (count := count + 1) > MOST_FILES:
-                    raise ValueError(f"it holds more than {MOST_FILES:,} files")
-                opener = partial(open_file, path) if names is files else None
-                yield File(composed(path.relative_to(root).parts), path.lstat().st_mtime, opener)
+        here = Path(folder)
+        names = [name for name in folders + files if not is_litter(name)]
+        kept = {name for name in set(names) - installed(names) if here / name not in skipped}
+        folders[:] = sorted(kept.intersection(folders))
+        # The walk does not enter a link, so that is listed from here.
+        found = {here / name: None for name in folders if (here / name).is_symlink()}
+        if here != root and not is_environment(names):
+            found[here] = None
+        openers = {here / n: partial(open_file, here / n) for n in sorted(kept.intersection(files))}
+        for path, opener in (found | openers).items():
+            if (count := count + 1) > MOST_FILES:
+                raise ValueError(f"it holds more than {MOST_FILES:,} files")
+            yield File(composed(path.relative_to(root).parts), path.lstat().st_mtime, opener)
 
 
 def in_zip(archive: Callable[[], zipfile.ZipFile]) -> Iterator[File]:
@@ -98,14 +105,18 @@ def in_zip(archive: Callable[[], zipfile.ZipFile]) -> Iterator[File]:
             raise ValueError("it is not compressed in the usual way (deflate)")
         return archive().open(entry)
 
-    entries = archive().infolist()
-    if len(entries) > MOST_FILES:
-        raise ValueError(f"it holds more than {MOST_FILES:,} files")
-    for entry in entries:
+    entries = []
+    for entry in archive().infolist():
         parts = composed(part for part in re.split(r"[/\\]", entry.filename) if part.strip("."))
         if parts and not any(map(is_litter, parts)):
-            opener = None if entry.is_dir() else partial(open_entry, entry)
-            yield File(parts, time.mktime((*entry.date_time, 0, 0, -1)), opener)
+            entries.append((parts, entry))
+    kept = outside_environments([parts for parts, _ in entries])
+    entries = [(parts, entry) for parts, entry in entries if parts in kept]
+    if len(entries) > MOST_FILES:
+        raise ValueError(f"it holds more than {MOST_FILES:,} files")
+    for parts, entry in entries:
+        opener = None if entry.is_dir() else partial(open_entry, entry)
+        yield File(parts, time.mktime((*entry.date_time, 0, 0, -1)), opener)
 
 
 @lru_cache(maxsize=MOST_NESTING + 1)  # a whole class's zips need not fit in memory together

@@ -1,51 +1,49 @@
 """Which student each file belongs to.
 
 A name from Canvas or Moodle settles it, at any depth. Otherwise each file or folder at the top is
-a student, unless it is a folder that holds students: a section, or the one that zipping put around
-everything. A folder that could be either is refused.
+a student, unless it is the one folder around everything. Any other folder that may hold several
+students, as a section does, is refused.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ...base.errors import InputError, listing
 from .files import File
-from .platforms import labelled_path, labels_in
+from .platforms import Labels, labelled_path, labels_in
 
 # Names made only of these words, and small numbers, are not people's.
-CLASS_WORDS = "class|course|sec|section|late|students|submissions|subs|handins|downloads?|in"
 WORK_WORDS = (
     "hw|homework|assignment|lab|pset|ps|q|question|task|part|problem|exercise|week|project|main"
-    "|src|code|work|script|notebook|analysis|regress|regression|solution|answers?|submission"
+    "|src|code|work|script|notebook|analysis|regress|regression|solution|answers?|submissions?"
     "|plots?|figures?|helpers?|utils?|tests?|starter|template|draft|final|old|new|copy|v|version"
     "|attempt|try|backup"
     "|data|notes|readme|index|roster|syllabus|rubric|instructions|grades|results|feedback"
 )
 DATA_SUFFIXES = {".csv", ".tsv", ".dat", ".xls", ".xlsx", ".rdata", ".rds", ".json", ".toml"}
-MOST_VERSIONS = 5  # more answers than this in one folder look like a section
 
 Owner = tuple[str, str]  # a name, and the platform's id if there is one
 Entries = dict[str, list[File]]  # the files under each name in one folder
 
 
-def is_made_of(name: str, words: str) -> bool:
+def is_impersonal(name: str) -> bool:
     """
-    >>> [is_made_of(name, WORK_WORDS) for name in ("HW3_final (2)", "hw3_ada", "hw3_1042")]
+    >>> [is_impersonal(name) for name in ("HW3_final (2)", "hw3_ada", "hw3_1042")]
     [True, False, False]
     """
     found = re.findall(r"[^\W\d_]+|\d{3,}", name.lower())
-    return bool(found) and all(re.fullmatch(words, word) for word in found)
+    return bool(found) and all(re.fullmatch(WORK_WORDS, word) for word in found)
 
 
-def is_impersonal(name: str) -> bool:
-    return is_section(name) or is_made_of(name, f"{CLASS_WORDS}|{WORK_WORDS}")
-
-
-def is_section(name: str) -> bool:
-    return is_made_of(name, CLASS_WORDS) or bool(re.match(r"(?i)section|sec[ _-]?\d", name))
+def are_names_of_work(labels: Labels) -> bool:
+    """hw_3_2024_ada.py is not from a student called hw, but lab1 and lab2 may be groups."""
+    owners = {(label.name, label.id) for label in labels.values()}
+    names = {name for name, _ in owners}
+    are_groups = len(names) == len(owners) and any(re.search(r"\d", name) for name in names)
+    return not are_groups and all(is_impersonal(x.name) and not x.certain for x in labels.values())
 
 
 def entries_at(depth: int, files: list[File]) -> Entries:
@@ -64,6 +62,10 @@ def with_code(entries: Entries) -> Entries:
     return {name: files for name, files in entries.items() if any(f.is_code for f in files)}
 
 
+def depth_of(files: list[File]) -> int:
+    return min(len(file.parts) for file in files if file.is_code)
+
+
 class Layout:
     """`tasks_in` tells which tasks a file sets out to answer."""
 
@@ -72,12 +74,12 @@ class Layout:
         self.owned: dict[Owner, list[File]] = defaultdict(list)
         self.strays: list[str] = []
         self.places: dict[str, str] = {}
+        self.labels: Labels = {}
 
     def sort(self, files: list[File], source: str, zipped: bool) -> None:
         """`source` is the name of the folder or zip that holds the files."""
         labels = {} if self.students_at else labels_in(files)
-        if all(is_impersonal(label.name) and not label.certain for label in labels.values()):
-            labels = {}  # hw_3_2024_ada.py is not from a student called hw
+        self.labels = labels = {} if are_names_of_work(labels) else labels
         around_labels = {path[:depth] for path in labels for depth in range(1, len(path))}
         plain = []
         for file in files:
@@ -88,8 +90,10 @@ class Layout:
                 self.owned[label.name, label.id].append(theirs)
             elif file.parts not in around_labels:
                 plain.append(file)
-        if labels and not any(label.certain for label in labels.values()):
-            self.refuse_a_shared_prefix()
+        has_one_name = len({label.name for label in labels.values()}) == 1
+        if has_one_name and not any(label.certain for label in labels.values()):
+            for owner, theirs in self.owned.items():
+                self.refuse_a_shared_prefix(*owner, theirs)
 
         top = with_code(entries_at(0, plain))
         has_loose_code = any(file.is_code and len(file.parts) == 1 for file in plain)
@@ -136,36 +140,36 @@ class Layout:
         inside = with_code(entries_at(depth + 1, entries[name]))
         people = possible_people(entries[name], depth + 1)
         beside = [files for other, files in entries.items() if other != name]
-        if is_section(name) or (is_impersonal(name) and not beside):
+        if not beside and is_impersonal(name):
             return bool(people or self.rivals(inside))
-        if zipped and not beside and people and not self.is_one_set_of_answers(inside):
+        # One student's own zip shares the tasks out between its files, or names some as work.
+        answering = [files for files in inside.values() if any(map(self.tasks_in, files))]
+        is_one_set = len(answering) > 1 or any(map(is_impersonal, inside))
+        if not beside and zipped and people and (self.rivals(inside) or not is_one_set):
             return True
-        rivals = self.rivals(people)
-        if not rivals:
-            return False
-        # A few versions are a student's, among other folders that are plainly students'.
-        is_among_students = any(self.is_one_student(files, depth + 1, inside) for files in beside)
-        if len(rivals) <= MOST_VERSIONS and is_among_students and not is_impersonal(name):
-            return False
-        raise InputError(
-            f"The folder {name!r} may be one student with several answers, or hold the students "
-            f"{listing(rivals)}. Pass --students-at {depth + 1} if it is one student, or "
-            f"--students-at {depth + 2} if it holds several."
-        )
+        crowds = list(self.crowds(entries[name], depth + 1))
+        # Beside ada.py and bo.py, late/cy.py may be cy's, though it has no rival.
+        strangers = [other for other in people if name.lower() not in other.lower()]
+        is_deeper = all(depth_of(other) < depth_of(entries[name]) for other in beside)
+        if len(beside) > 1 and is_deeper and len(strangers) == len(inside):
+            crowds.append((depth + 1, strangers))
+        for level, rivals in crowds:
+            # Names that another folder has too are those of the work.
+            if not any(entries_at(level, other).keys() >= {*rivals} for other in beside):
+                raise InputError(
+                    f"The folder {name!r} may be one student, or hold the work of "
+                    f"{listing(rivals)}. Pass --students-at {depth + 1} if it is one student, or "
+                    f"--students-at {level + 1} if it holds students."
+                )
+        return False
 
-    def is_one_student(self, files: list[File], depth: int, neighbour: Entries) -> bool:
-        """Whether the names in a folder are plainly those of work, and not of people."""
-        inside = with_code(entries_at(depth, files))
-        if not inside:
-            return False
-        if not possible_people(files, depth) or inside.keys() == neighbour.keys():
-            return True
-        return bool(inside.keys() & neighbour.keys()) and not self.rivals(inside)
-
-    def is_one_set_of_answers(self, entries: Entries) -> bool:
-        """Whether the entries share the tasks out between them, or some are named as work."""
-        answering = [files for files in entries.values() if any(map(self.tasks_in, files))]
-        return not self.rivals(entries) and (len(answering) > 1 or any(map(is_impersonal, entries)))
+    def crowds(self, files: list[File], depth: int) -> Iterator[tuple[int, list[str]]]:
+        """Each depth at which one task has several answers, under names that may be people's."""
+        people = possible_people(files, depth)
+        if rivals := self.rivals(people):
+            yield depth, rivals
+        for theirs in people.values():
+            yield from self.crowds(theirs, depth + 1)
 
     def rivals(self, entries: Entries) -> list[str]:
         """The entries that answer a task which another answers too."""
@@ -173,18 +177,14 @@ class Layout:
         counts = Counter(task for theirs in tasks.values() for task in theirs)
         return [name for name, theirs in tasks.items() if any(counts[task] > 1 for task in theirs)]
 
-    def refuse_a_shared_prefix(self) -> None:
-        if len({name for name, _ in self.owned}) > 1:
-            return
-        for (name, id), files in self.owned.items():
-            people = possible_people(files, 0)
-            rivals = self.rivals(people)
-            if len({re.sub(r"-\d+$", "", rival) for rival in rivals}) > 1:
-                raise InputError(
-                    f"The files that start with {name}_{id}_ may be one Canvas student's, or those "
-                    f"of the students {listing(rivals)}. Grade them with the rest of the Canvas "
-                    "download if they are one's, or pass --students-at 1 if each is a student's."
-                )
+    def refuse_a_shared_prefix(self, name: str, id: str, files: list[File]) -> None:
+        rivals = self.rivals(possible_people(files, 0))
+        if len({re.sub(r"-\d+$", "", rival) for rival in rivals}) > 1:
+            raise InputError(
+                f"The files that start with {name}_{id}_ may be one Canvas student's, or those of "
+                f"the students {listing(rivals)}. Grade them with the rest of the Canvas download "
+                "if they are one's, or pass --students-at 1 if each is a student's."
+            )
 
 
 def possible_people(files: list[File], depth: int) -> Entries:

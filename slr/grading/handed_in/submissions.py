@@ -70,7 +70,7 @@ def collect(
             raise InputError(f"There are no submissions in {path}.")
         owned = sorted(layout.owned.items())
         submissions = [read_submission(*owner, theirs) for owner, theirs in owned]
-        return submissions, layout.strays, last_uploads(files)
+        return submissions, layout.strays, last_uploads(files, layout.labels)
 
 
 def collect_one(folder: Path) -> Submission:
