@@ -13,29 +13,32 @@ from typing import Any
 
 from ..base.errors import InputError
 from ..display.r_format import printable
+from ..marking.diagnosis import Verdict
 from .classroom import grade
 from .handed_in.files import UNREADABLE
 from .handed_in.submissions import collect_one
 from .output.record import digest
-from .output.results import comments, heading
+from .output.results import about_files, comments
 from .output.saving import save_together
 from .questions.assignment import Assignment, read_assignment
 from .questions.datasets import set_questions
 from .running.network import close_network
 from .running.sandbox import NOBODY, PACKAGE, require_sandbox
 from .running.trial import require_languages
-from .scoring import Mark
+from .scoring import Mark, TaskMark
 
 CONTAINER_MEGABYTES = 768  # unless the instructor has chosen a larger container
 OWN_MEGABYTES = 192  # for slr itself and Gradescope's harness
 MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 FAILED = "The autograder could not mark your work. This 0 is not your score: tell your instructor."
+HELD = "Your work has been received. Your score and feedback will be shown after the due date."
 SETUP = """#!/usr/bin/env bash
 set -e
 export DEBIAN_FRONTEND=noninteractive
 apt-get update
 apt-get install -y --no-install-recommends bubblewrap libseccomp2 ca-certificates python3-venv \\
-    r-base-core r-recommended r-cran-knitr
+    tzdata r-base-core r-recommended r-cran-knitr r-cran-tidyverse r-cran-car
+Rscript -e 'library(tidyverse)'  # fail now, and not for each student
 # Ubuntu 22.04's own Python is too old, and its python3.11 is a release candidate.
 python3 -m venv /opt/uv
 /opt/uv/bin/pip install uv
@@ -75,7 +78,9 @@ def packed(assignment: Assignment, folder: Path) -> Assignment:
     return replace(assignment, tasks=tuple(tasks))
 
 
-def write_autograder(assignment: Assignment, path: Path, allow_network: bool) -> None:
+def write_autograder(
+    assignment: Assignment, path: Path, allow_network: bool, hold_feedback: bool = False
+) -> None:
     """The zip carries this copy of slr, so that it grades as the instructor's machine does."""
     if path.suffix.lower() != ".zip":
         raise InputError(f"--gradescope names the zip to write, and {path} does not end in .zip.")
@@ -84,7 +89,8 @@ def write_autograder(assignment: Assignment, path: Path, allow_network: bool) ->
             f"{path} exists and is not an autograder that slr knows to be unedited. Move it, or "
             "choose another name, and copy across any changes that you made to setup.sh."
         )
-    options = "--allow-network" if allow_network else ""
+    chosen = {"--allow-network": allow_network, "--hold-feedback": hold_feedback}
+    options = " ".join(option for option, is_chosen in chosen.items() if is_chosen)
     run = RUN.format(failure=shlex.quote(json.dumps(failure())), options=options)
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
@@ -117,22 +123,60 @@ def is_unedited(path: Path) -> bool:
         return False
 
 
-def results(assignment: Assignment, mark: Mark) -> dict[str, Any]:
+def shown(text: list[str], visibility: str) -> dict[str, Any]:
+    """As plain text, since a student's own words are in it."""
+    output = "\n".join(map(printable, text))
+    return {"output": output, "output_format": "text", "visibility": visibility}
+
+
+def heading(assignment: Assignment, mark: Mark) -> list[str]:
+    lines = [f"File: {', '.join(mark.files)}"] if mark.files else []
+    lines += [*about_files(mark), f"Status: {mark.status}"]
+    if mark.score is not None:
+        worth = sum(sum(task.points.values()) for task in assignment.tasks)
+        lines.append(f"Score: {mark.score:g} of {worth:g}")
+    by_hand = [f"{task.name}: {part}" for task in assignment.tasks for part in task.by_hand]
+    if by_hand:
+        lines.append(f"Marked by hand, and not in this score: {'; '.join(by_hand)}")
+    return lines
+
+
+def explanation(task: TaskMark, verdict: Verdict) -> list[str]:
+    """No mark waits for a person here, so an open one stands as slr read it."""
+    finding = task.findings[verdict.quantity]
+    lines = comments(task, verdict)
+    if not verdict.earns_points:
+        lines += task.notes
+    if finding.doubt:
+        lines.append(
+            f"This mark is the autograder's best reading, because {finding.doubt}. If it has "
+            "misread your work, tell your instructor."
+        )
+    return lines
+
+
+def results(assignment: Assignment, mark: Mark, hold_feedback: bool) -> dict[str, Any]:
+    visibility = "after_due_date" if hold_feedback else "visible"
     tests = [
         {
             "name": f"{task.question.task.name}: {verdict.quantity}",
             "score": task.points(verdict),
             "max_score": task.question.task.points[verdict.quantity],
             "status": "passed" if verdict.earns_points else "failed",
-            "output": "\n".join(comments(task, verdict) or map(printable, task.notes)),
-            "output_format": "text",
-            "visibility": "visible",
+            **shown(explanation(task, verdict), visibility),
         }
         for task in mark.tasks
         for verdict in task.verdicts
     ]
-    output = "\n".join(heading(assignment, mark))
-    return {"score": mark.score, "output": output, "output_format": "text", "tests": tests}
+    overview = heading(assignment, mark)
+    if hold_feedback:
+        # Gradescope promises to hide only tests, and the total only while some test is hidden.
+        # So the overview becomes a test, which even work that could not be marked has.
+        tests.insert(0, {"name": "Overview", **shown(overview, visibility)})
+        overview = [HELD]
+    if mark.score is None:
+        overview = [FAILED, *overview]
+    return {"score": mark.score or 0, **shown(overview, visibility), "tests": tests}
 
 
 def container_megabytes() -> int:
@@ -143,7 +187,7 @@ def container_megabytes() -> int:
     return CONTAINER_MEGABYTES
 
 
-def mark_submission(root: Path, allow_network: bool) -> dict[str, Any]:
+def mark_submission(root: Path, allow_network: bool, hold_feedback: bool = False) -> dict[str, Any]:
     source = root / "source"
     assignment = packed(read_assignment(source / "assignment.toml"), source)
     # Past the container's limit the system kills any process, perhaps this one.
@@ -169,12 +213,12 @@ def mark_submission(root: Path, allow_network: bool) -> dict[str, Any]:
     if private:
         require_languages([submission], private)
     (mark,) = grade(assignment, set_questions(assignment), [submission], private, user=user)
-    return failure(printable(mark.status)) if mark.score is None else results(assignment, mark)
+    return results(assignment, mark, hold_feedback)
 
 
-def run_autograder(root: Path, allow_network: bool) -> None:
+def run_autograder(root: Path, options: list[str]) -> None:
     try:
-        found = mark_submission(root, allow_network)
+        found = mark_submission(root, "--allow-network" in options, "--hold-feedback" in options)
     except Exception:
         traceback.print_exc()  # only the instructor sees this, which may quote the solution
         found = failure()
@@ -184,4 +228,4 @@ def run_autograder(root: Path, allow_network: bool) -> None:
 
 
 if __name__ == "__main__":
-    run_autograder(Path(sys.argv[1]), "--allow-network" in sys.argv[2:])
+    run_autograder(Path(sys.argv[1]), sys.argv[2:])
