@@ -90,10 +90,24 @@ def test_an_interpreter_that_does_not_start_stops_the_run(tmp_path, monkeypatch)
         score(tmp_path, SLOPE)
 
 
-def test_apparmor_is_named_with_its_cure(tmp_path, monkeypatch):
-    refusal = "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1\n"
+@pytest.mark.parametrize(
+    ("complaint", "cure"),
+    [
+        ("setting up uid map: Permission denied", r"(?s)AppArmor.*userns,.*apparmor_parser"),
+        ("Can't mount proc on /newroot/proc: Operation not permitted", "systempaths=unconfined"),
+    ],
+)
+def test_a_sandbox_that_does_not_start_is_given_its_cure(tmp_path, monkeypatch, complaint, cure):
+    refusal = f'#!/bin/sh\necho "bwrap: {complaint}" >&2; exit 1\n'
     Path(write(tmp_path, {"bwrap": refusal}), "bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setattr(sandbox, "options", lambda: "")
-    with pytest.raises(InputError, match=r"(?s)AppArmor.*userns,.*apparmor_parser"):
+    with pytest.raises(InputError, match=cure):
+        sandbox.require_sandbox()
+
+
+def test_macos_is_not_told_to_install_bubblewrap(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with pytest.raises(InputError, match=r"virtual machine.*nothing then limits its memory"):
         sandbox.require_sandbox()

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -20,10 +21,20 @@ NOBODY = 65534
 SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/var/cache/fontconfig"]
 SYSTEM += [f"/etc/{name}" for name in ("alternatives", "ld.so.cache", "fonts", "R", "matplotlibrc")]
 SYSTEM += ["/etc/localtime", "/etc/timezone"]
-HOW = (
+ON_LINUX = (
     "Install bubblewrap (on Debian or Ubuntu: sudo apt install bubblewrap) on a Linux machine "
-    "that allows user namespaces. Or pass --no-sandbox, if you trust every submission with your "
-    "files and your network."
+    "that allows user namespaces, which most containers do not (see docs/sandbox.md). Or pass "
+    "--no-sandbox, if you trust every submission with your files and your network."
+)
+ON_MACOS = (
+    "It needs Linux, so run slr in a virtual machine such as Lima's (brew install lima): "
+    "docs/sandbox.md has the steps. Or pass --no-sandbox, if you trust every submission with your "
+    "files and your network. On macOS nothing then limits its memory."
+)
+PROC_CURE = (
+    "A container that masks parts of /proc, as Docker and Podman do, does not let bubblewrap "
+    "mount a new one. Run slr outside the container, or start that with --security-opt "
+    "systempaths=unconfined (Docker) or --security-opt unmask=ALL (Podman)."
 )
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 APPARMOR_SIGNS = ("uid map: Permission denied", "RTM_NEWADDR: Operation not permitted")
@@ -110,10 +121,18 @@ def options() -> str:
 
 def require_sandbox() -> None:
     if not (bwrap := shutil.which("bwrap")):
-        raise InputError(f"Student code runs in a sandbox, and there is none here. {HOW}")
+        how = ON_MACOS if sys.platform == "darwin" else ON_LINUX
+        raise InputError(f"Student code runs in a sandbox, and there is none here. {how}")
     trial = subprocess.run([*confinement([], []), "true"], capture_output=True, text=True, env={})
     if trial.returncode:
-        is_restricted = APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1"
-        is_apparmor = is_restricted or any(sign in trial.stderr for sign in APPARMOR_SIGNS)
-        cure = APPARMOR_CURE.format(bwrap=Path(bwrap).resolve()) if is_apparmor else HOW
-        raise InputError(f"The sandbox does not start ({trial.stderr.strip()}). {cure}")
+        complaint = trial.stderr.strip()
+        raise InputError(f"The sandbox does not start ({complaint}). {cure(complaint, bwrap)}")
+
+
+def cure(complaint: str, bwrap: str) -> str:
+    if "mount proc" in complaint:  # first, since a container sees its host's AppArmor switch
+        return PROC_CURE
+    is_restricted = APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1"
+    if is_restricted or any(sign in complaint for sign in APPARMOR_SIGNS):
+        return APPARMOR_CURE.format(bwrap=Path(bwrap).resolve())
+    return ON_LINUX
