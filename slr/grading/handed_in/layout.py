@@ -92,8 +92,8 @@ class Layout:
                 plain.append(file)
         has_one_name = len({label.name for label in labels.values()}) == 1
         if has_one_name and not any(label.certain for label in labels.values()):
-            for owner, theirs in self.owned.items():
-                self.refuse_a_shared_prefix(*owner, theirs)
+            for owner, uploads in self.owned.items():
+                self.refuse_a_shared_prefix(*owner, uploads)
 
         top = with_code(entries_at(0, plain))
         has_loose_code = any(file.is_code and len(file.parts) == 1 for file in plain)
