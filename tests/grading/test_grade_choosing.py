@@ -32,7 +32,9 @@ def test_the_newest_attempt_counts(tmp_path):
     found = scores(tmp_path, ONE, files)
     assert found == {"better": "1", "worse": "0", "broken": "0", "blank": "1", "figure": "1"}
     summary = (tmp_path / "results/summary.txt").read_text()
-    assert "better: f has several answers: hw-2.py was marked, and not hw-1.py" in summary
+    assert "files that were not marked" in summary and "'better'" in summary
+    told = (tmp_path / "results/feedback/better.txt").read_text()
+    assert "f has several answers: hw-2.py was marked, and not hw-1.py" in told
     assert "blank" not in summary and "figure" not in summary
     assert "File: hw-1.py" in (tmp_path / "results/feedback/blank.txt").read_text()
 

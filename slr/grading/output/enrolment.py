@@ -42,50 +42,53 @@ def enrol(
     roster: Roster | None,
 ) -> list[str]:
     """The label of each submission. New students are added to the record."""
-    known = record.students
-    labels: list[str] = []
     platforms = [uploads.get((each.student, each.id)) for each in submissions]
     if roster:
-        submissions = [
-            replace(s, id=s.id or id_called(s.student, record, roster)) for s in submissions
-        ]
+        ids = [each.id or id_called(each.student, record, roster) for each in submissions]
+        submissions = [replace(each, id=id) for each, id in zip(submissions, ids)]
     namesakes = Counter(each.student for each in submissions)
-    graded = {label for label, student in known.items() if student.has_work}
-    is_whole_class = graded <= {
-        label_of(each, record, roster) or cell(each.student) for each in submissions
-    }
-    for each, upload in zip(submissions, platforms):
-        short, full = cell(each.student), cell(f"{each.student} ({each.id})")
-        is_free = not each.id or (
-            namesakes[each.student] == 1 and not (short in known and known[short].id)
-        )
-        label = label_of(each, record, roster)
-        if label not in graded and short in graded and is_free:
-            label = short  # and not an empty row that the roster has given them since
-        label = label or (short if is_free else full)
-        # The row has no id. Only a run of the whole class shows that there is no namesake.
-        if (
-            label == short
-            and label in graded
-            and each.id != known[label].id == ""
-            and not is_whole_class
-        ):
-            raise InputError(
-                f"The row {short!r} in grades.csv may be the student with the id {each.id}, or a "
-                f"namesake. Grade the whole class, or rename the file: {short!r} if it is the "
-                f"same student, and {full!r} if not."
-            )
-        if label in labels:
-            other = submissions[labels.index(label)].student
-            raise InputError(
-                f"{other!r} and {each.student!r} are both the student {label!r}. Keep one."
-            )
-        student = known.get(label) or add_student(record, label, each.student, each.id)
+    labels = [row_for(each, namesakes[each.student] > 1, record, roster) for each in submissions]
+    require_one_each(record, submissions, labels, by_id=bool(roster))
+    for label, each, upload in zip(labels, submissions, platforms):
+        student = record.students.get(label) or add_student(record, label, each.student, each.id)
         if each.id:
             student.name, student.id = each.student, each.id
-        student.platform = upload.platform if upload else student.platform
-        labels.append(label)
+        if upload:
+            student.platform = upload.platform
     return labels
+
+
+def row_for(each: Submission, has_namesake: bool, record: Record, roster: Roster | None) -> str:
+    """The row with its id, or else with its name, or else with both."""
+    by_id, name = label_of(each, record, roster), cell(each.student)
+    named = record.students.get(name)
+    is_free = not each.id or not (has_namesake or (named and named.id))
+    # Work that was marked before ids were known comes before a row that is only the roster's.
+    has_earlier_work = is_free and named is not None and named.has_work
+    if by_id and (record.students[by_id].has_work or not has_earlier_work):
+        return by_id
+    return name if is_free else cell(f"{each.student} ({each.id})")
+
+
+def require_one_each(
+    record: Record, submissions: list[Submission], labels: list[str], by_id: bool
+) -> None:
+    graded = {label: student for label, student in record.students.items() if student.has_work}
+    is_whole_class = graded.keys() <= set(labels)
+    owners: dict[str, Submission] = {}
+    for label, each in zip(labels, submissions):
+        if (
+            other := owners.setdefault(f"#{each.id}" if by_id and each.id else label, each)
+        ) is not each:
+            raise InputError(
+                f"{other.student!r} and {each.student!r} are both the student {label!r}. Keep one."
+            )
+        # Only a run of the whole class shows that a row with no id is not a namesake's.
+        if each.id and label in graded and not graded[label].id and not is_whole_class:
+            raise InputError(
+                f"The row {label!r} in grades.csv may be the student with the id {each.id}, or a "
+                f"namesake. Type its platform_id there, or grade the whole class."
+            )
 
 
 def label_of(each: Submission, record: Record, roster: Roster | None) -> str | None:

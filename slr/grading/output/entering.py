@@ -1,9 +1,8 @@
 """Entering a run's marks in the record, beside those that are there already."""
 
 import json
+import math
 from dataclasses import replace
-
-import numpy as np
 
 from ...base.errors import InputError, listing
 from ...marking.working import Array
@@ -14,7 +13,7 @@ from ..questions.datasets import Question
 from ..scoring import Mark
 from .enrolment import enrol, require_same_class
 from .gradebook import WORK, Gradebook
-from .record import Reading, Student, digest, edition_of, parts_of
+from .record import Part, Reading, Record, Student, digest, edition_of, parts_of
 from .results import about_files, comments
 
 
@@ -60,15 +59,9 @@ class Entry:
         book, record = self.book, self.book.record
         old, new, parts = record.edition, edition_of(assignment, book.out), parts_of(assignment)
         most = sum(part.worth for part in parts)
-        if old.marking:
-            is_same = old.marking == new.marking
-            is_revision = (old.file, old.questions) == (new.file, new.questions)
-        else:  # with no record, only the feedback says what the assignment was
-            before, now = (
-                sorted((p.name, p.worth) for p in some) for some in (record.parts, parts)
-            )
-            is_alike = before in ([], now) and np.isclose(record.most, most)
-            is_same = is_revision = bool(old.title == new.title and is_alike)
+        # With no record, only the feedback said what the assignment was.
+        is_same = old.marking == new.marking if old.marking else is_like(record, new.title, parts)
+        is_revision = (old.file, old.questions) == (new.file, new.questions)
         if has_marks and not (is_same or is_revision or revised):
             raise InputError(
                 f"{book.out} holds results that are not from {assignment.path} as it now stands. "
@@ -76,12 +69,10 @@ class Entry:
                 "this one, grade the whole class again with --revised."
             )
         if has_marks and not is_same:
-            worths = {(p.task, p.name, p.worth) for p in parts} | {("", "", most)}
+            now = {(p.task, p.name): p.worth for p in parts} | {("", ""): most}
             then = {(p.task, p.name): p.worth for p in record.parts} | {("", ""): record.most}
-            live = book.decisions.live
-            book.decisions.retire(
-                {k for k in live if k[1:] in then and (*k[1:], then[k[1:]]) not in worths}
-            )
+            changed = {mark for mark in then if then[mark] != now.get(mark)}
+            book.decisions.retire({key for key in book.decisions.live if key[1:] in changed})
             record.files.pop("grades.csv", None)  # so that the earlier grades are copied aside
         if (old.title, record.most) != (new.title, most):
             record.roster = ""
@@ -134,6 +125,12 @@ class Entry:
         content = json.dumps(mark.work).encode()
         student.work = f"{digest(content)}.json"
         book.writes[book.out / WORK / student.work] = content
+
+
+def is_like(record: Record, title: str, parts: list[Part]) -> bool:
+    before, now = (sorted((p.name, p.worth) for p in some) for some in (record.parts, parts))
+    has_same_total = math.isclose(record.most, sum(part.worth for part in parts))
+    return record.edition.title == title and before in ([], now) and has_same_total
 
 
 def is_older(upload: Label | None, student: Student) -> bool:

@@ -31,7 +31,7 @@ GRACE = 10.0  # seconds for starting up and importing
 TICK = 0.2  # seconds between looks at a process
 PLOTS = ("matplotlib", "seaborn", "pylab", ".plot")
 LACKING = {
-    "Python": "IPython is not installed, and magics need it (pip install 'slr[grade]')",
+    "Python": "IPython is not installed, and magics need it (install ipython beside slr)",
     "R": 'knitr is not installed, and R Markdown needs it (in R: install.packages("knitr"))',
 }
 Record = dict[str, Any]

@@ -8,5 +8,5 @@
     folder       the working folder, and the paths that lead to the course's files
     libraries    stand-ins for packages, and additions to those that are imported
 
-r_harness/ has the same parts, and markdown.R. docs/running-code.md describes the records.
+r_harness/ has the same parts, and markdown.R. docs/architecture.md describes the records.
 """
