@@ -6,6 +6,7 @@
     reading/      which of the numbers in a record is the student's answer
     choosing, scoring, solution     from answers to marks
     output/       the results folder, and what goes back to Canvas or Moodle
+    review/       the page on which a person settles the open marks
     classroom, command, gradescope  all together
 
 What is right, and which mistake was made, is decided in marking/diagnosis.py.
