@@ -29,6 +29,7 @@ from .expressions import CONSTANTS, Evaluator
 from .functions import text_as_times
 from .rows import complete_rows, read_weights, subset_rows
 from .scope import Scope
+from .source import Source
 from .terms import Formula, expand, mentioned
 
 # For each variable of a term, its name and the first of its levels or columns that is used.
@@ -55,6 +56,7 @@ class Design:
     codings: tuple[Coding, ...]
     data: dict[str, Column]  # the columns that were read, with all their rows
     times: dict[str, Any]  # those that may say when each row is, read or not, as they came
+    source: Source  # the way back to the others
     memory: dict[Any, Any]  # what functions such as poly() learned
 
     @property
@@ -363,6 +365,7 @@ def build_design(
         codings=codings,
         data=scope.columns,
         times=time_columns(data, scope.labels),
+        source=Source(data),
         memory=scope.memory,
     )
 

@@ -8,6 +8,7 @@ has Student's t distribution on the residual degrees of freedom. A test supposes
 whether t is surprising. An interval collects every supposed truth for which it would not be.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -18,6 +19,7 @@ from ..base.arguments import require, require_choice, require_count, require_lev
 from ..base.arithmetic import Array, length, quietly
 from ..base.errors import InputError
 from ..display import printing
+from ..display.r_format import format_p_values
 from ..display.tables import Printed, Table, position
 from ..distributions import t_tail, two_sided_tail
 from .model import Model, require_model
@@ -25,10 +27,59 @@ from .model import Model, require_model
 ALTERNATIVES = ("two.sided", "two-sided", "less", "greater")
 
 
-@quietly
-def vcov(fit: Model) -> Table:
-    """The covariance of each pair of estimates: s²(X′X)⁻¹, with variances on its diagonal."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Robust(Printed):
+    """Tests of coefficients with the standard errors of robust.py. It prints as R's coeftest."""
+
+    model: Model  # with its covariance and degrees of freedom replaced
+    type: str
+
+    @property
+    def std_errors(self) -> Array:
+        """NaN for an aliased coefficient, and for one that rests on a row of leverage 1."""
+        return self.model.std_errors
+
+    @property
+    def df(self) -> float:
+        """The degrees of freedom for t."""
+        return self.model.df_residual
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.model.names
+
+    @property
+    def coefficients(self) -> Table:
+        """The table that is printed. As in R, it has no aliased rows."""
+        return coefficient_table(self.model, "t")[~np.isnan(self.model.coefficients)]
+
+    def intervals(self, level: float) -> Table:
+        """What `confint` gives."""
+        return self.model.intervals(level)
+
+    def __str__(self) -> str:
+        table = self.coefficients
+        b, se, t, p = table.values.T.tolist()
+        smallest = min((abs(x) for x in b + se if x and math.isfinite(x)), default=1)
+        decimals = max(1, 4 - math.floor(math.log10(smallest)))  # a digit more than in a summary
+        both = printing.rounded(b + se, [round(x, decimals) for x in b + se], 5, "NaN")
+        cells = both[: len(b)], both[len(b) :], printing.statistic_cells(t, 5)
+        columns = zip(table.columns, [*cells, format_p_values(p, 4, "NaN")])
+        return f"\nt test of coefficients:\n\n{printing.with_stars(table.rows, list(columns), p)}\n"
+
+
+def model_of(fit: Model | Robust) -> Model:
+    """The estimates and their covariance, whichever way that was found."""
+    if isinstance(fit, Robust):
+        return fit.model
     require_model(fit)
+    return fit
+
+
+@quietly
+def vcov(fit: Model | Robust) -> Table:
+    """The covariance of each pair of estimates: s²(X′X)⁻¹, with variances on its diagonal."""
+    fit = model_of(fit)
     # Two estimates vary together as far as the same reaches move both. That is the textbook's
     # formula: the recipes R turn X into orthogonal columns of length 1, so R X′X R′ = I, the table
     # that changes nothing, and therefore R′R = (X′X)⁻¹.
@@ -90,7 +141,7 @@ class TTest(Printed):
 
 
 def t_test(
-    fit: Model,
+    fit: Model | Robust,
     coefficient: Any,
     null: float = 0.0,
     alternative: str = "two.sided",
@@ -100,7 +151,7 @@ def t_test(
 
     `alternative` is "two.sided", "less" or "greater": where the truth lies if it does not.
     """
-    require_model(fit)
+    fit = model_of(fit)
     require_number(null, "null")
     require_choice(alternative, "alternative", ALTERNATIVES)
     require_level(level)
