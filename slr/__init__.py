@@ -27,7 +27,7 @@ from . import distributions, least_squares, simple
 from .base.errors import DataWarning, InputError
 from .data.columns import factor
 from .data.csv_files import read_csv
-from .linear.anova import anova
+from .linear.anova import anova, drop1
 from .linear.inference import confint, t_test, vcov
 from .linear.lm import Fit, lm
 from .linear.model import aic, bic, coef, fitted, log_likelihood, model_matrix, residuals, summary
@@ -38,11 +38,12 @@ __version__ = "0.1.0"
 __all__ = [
     "ArimaFit", "DataWarning", "Fit", "InputError", "RRandom", "acf", "aic", "anova", "arima",
     "arma", "assert_matches", "bic", "bootstrap", "box_cox", "breusch_pagan", "check", "coef",
-    "confint", "conform", "correct_attenuation", "dfbetas", "distributions", "durbin_watson",
-    "explain", "factor", "fitted", "influence", "interpret", "least_squares", "ljung_box", "lm",
-    "log_likelihood", "model_matrix", "oracle", "pacf", "permutation_test", "predict", "read_csv",
-    "report", "residuals", "sampling_distribution", "simple", "simulate", "simulate_attenuation",
-    "simulate_line", "slope_at", "summary", "t_test", "vcov", "vif",
+    "confint", "conform", "correct_attenuation", "dfbetas", "distributions", "drop1",
+    "durbin_watson", "explain", "factor", "fitted", "influence", "interpret", "least_squares",
+    "ljung_box", "lm", "log_likelihood", "model_matrix", "oracle", "pacf", "permutation_test",
+    "predict", "read_csv", "report", "residuals", "robust", "sampling_distribution", "simple",
+    "simulate", "simulate_attenuation", "simulate_line", "slope_at", "summary", "t_test", "vcov",
+    "vif",
 ]  # fmt: skip
 
 # The rest are loaded on first use, so that fitting a line does not wait for them. Editors and type
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
     from .conformance.testing import assert_matches, conform
     from .linear.assumptions import box_cox, breusch_pagan, vif
     from .linear.diagnostics import dfbetas, influence
+    from .linear.robust import robust
     from .linear.slopes import slope_at
     from .marking.check import check
     from .reference.oracle import oracle
@@ -70,6 +72,7 @@ else:
         "conformance.testing": "assert_matches conform",
         "linear.assumptions": "box_cox breusch_pagan vif",
         "linear.diagnostics": "dfbetas influence",
+        "linear.robust": "robust",
         "linear.slopes": "slope_at",
         "marking.check": "check",
         "reference.oracle": "oracle",

@@ -21,6 +21,7 @@ from .r_format import (
 from .tables import Table, Vector
 
 STARS = {0.001: "***", 0.01: "**", 0.05: "*", 0.1: "."}
+ANOVA_TITLE = "Analysis of Variance Table", ""
 LEGEND = "---\nSignif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 
 
@@ -70,21 +71,21 @@ def coefficients_text(table: Table) -> str:
     return with_stars(table.rows, list(zip(table.columns, cells)), p_values)
 
 
-def anova_text(headings: Sequence[str], blank_from: Mapping[int, int], table: Table) -> str:
-    """Sums of squares, then F and p. `blank_from[row]` is where a row stops having values."""
+def anova_text(headings: Sequence[str], blanks: Mapping[int, Sequence[int]], table: Table) -> str:
+    """Sums of squares, then F and p. `blanks[row]` lists the columns that do not apply to a row."""
     *sums, statistics, p_values = table.values.T.tolist()
     cells = [[cell.strip() for cell in format_numbers(zap_small(c, 5), 5, "NaN")] for c in sums]
     cells += [statistic_cells(statistics, 5), format_p_values(p_values, 4, "NaN")]
-    for row, first in blank_from.items():
-        for column in cells[first:]:
-            column[row] = ""
+    for row, columns in blanks.items():
+        for column in columns:
+            cells[column][row] = ""
     body = with_stars(table.rows, list(zip(table.columns, cells)), p_values)
-    return "\n".join(["Analysis of Variance Table\n", *map(printable, headings), body])
+    return "\n".join([*map(printable, headings), body])
 
 
 def sequential_table(response: str, terms: list[str], rows: list[list[Any]]) -> Table:
     """R's analysis of variance for one model. The last row is that of the residuals."""
-    printer = functools.partial(anova_text, [f"Response: {response}"], {-1: 3})
+    printer = functools.partial(anova_text, [*ANOVA_TITLE, f"Response: {response}"], {-1: (3, 4)})
     headings = "Df", "Sum Sq", "Mean Sq", "F value", "Pr(>F)"
     return Table(np.array(rows), [*terms, "Residuals"], headings, printer=printer)
 
@@ -93,11 +94,25 @@ def comparison_table(models: Sequence[tuple[str, int, float]], changes: list[lis
     """The same for several: each model's df and SSE, and its change from the one before."""
     rows = [[*model[1:], *change] for model, change in zip(models, [[math.nan] * 4, *changes])]
     titles = [f"Model {i}: {model[0]}" for i, model in enumerate(models, start=1)]
-    blank_from = {0: 2} | {i: 4 for i, row in enumerate(rows) if row[2] == 0}
-    printer = functools.partial(anova_text, titles, blank_from)
+    blanks = {0: range(2, 6)} | {i: range(4, 6) for i, row in enumerate(rows) if row[2] == 0}
+    printer = functools.partial(anova_text, [*ANOVA_TITLE, *titles], blanks)
     return Table(
         np.array(rows), None, ("Res.Df", "RSS", "Df", "Sum of Sq", "F", "Pr(>F)"), printer=printer
     )
+
+
+def deletions_table(formula: str, terms: list[str], rows: list[list[Any]]) -> Table:
+    """R's table from drop1. The first row is that of the whole model."""
+    blanks = {0: [0, 1, 4, 5]} | {i: [4, 5] for i, row in enumerate(rows) if row[0] == 0}
+    titles = "Single term deletions", "", "Model:", formula
+    printer = functools.partial(anova_text, titles, blanks)
+    headings = "Df", "Sum of Sq", "RSS", "AIC", "F value", "Pr(>F)"
+    return Table(np.array(rows), ["<none>", *terms], headings, printer=printer)
+
+
+def model_label(formula: str, order: tuple[int, int, int]) -> str:
+    """A fit's name in a table. R shows its variable's name, which Python does not pass on."""
+    return f"{formula}, ARIMA{order}" if any(order) else formula
 
 
 def call(function: str, formula: str, **options: object) -> str:

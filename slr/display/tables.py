@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
-from typing import Any, overload
+from typing import Any, Self, overload
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
@@ -17,7 +17,7 @@ from ..base.labels import RowLabels, is_index, pairing
 from .ends import MOST_COLUMNS, MOST_ROWS, TextTable, ends, labels_at, note, with_gap
 from .r_format import format_numbers, lay_out_vector
 
-ARRAY_METHODS = {"shape", "ndim", "size", "T", "tolist", "round", "any", "all"}
+ARRAY_METHODS = {"shape", "ndim", "size", "T", "tolist", "any", "all"}
 ARRAY_METHODS |= {"sum", "mean", "var", "std", "min", "max", "argmin", "argmax"}
 
 
@@ -93,6 +93,17 @@ class Labelled(NDArrayOperatorsMixin):
             options["out"] = bare(options["out"])
         return getattr(ufunc, method)(*bare(inputs), **options)
 
+    def with_values(self, values: Array) -> Self:
+        """Other numbers under the same labels."""
+        raise NotImplementedError
+
+    def round(self, decimals: int = 0, out: Any = None) -> Self:
+        """Rounding is for reading, so it keeps the labels. numpy.round calls this too."""
+        return self.with_values(self.values.round(decimals, out).copy())
+
+    def __round__(self, ndigits: int = 0) -> Self:
+        return self.round(ndigits)
+
     def __len__(self) -> int:
         return len(self.values)
 
@@ -118,6 +129,9 @@ class Vector(Labelled):
 
     def __init__(self, values: Array, labels: Sequence[str], na: str = "NA") -> None:
         self.values, self.labels, self.na = read_only(values), labels, na
+
+    def with_values(self, values: Array) -> Self:
+        return type(self)(values, self.labels, self.na)
 
     @overload
     def __getitem__(self, key: str | int) -> float: ...
@@ -188,6 +202,10 @@ class Table(Labelled):
         self.values, self.columns = read_only(values), columns
         self.rows = RowLabels(range(len(values))) if rows is None else rows
         self.na, self.printer, self.undefined = na, printer, undefined
+
+    def with_values(self, values: Array) -> Self:
+        # Without the printer, which would show a p-value that is rounded to 0 as < 2.2e-16.
+        return type(self)(values, self.rows, self.columns, self.na, undefined=self.undefined)
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, tuple):

@@ -1,14 +1,15 @@
 """Analysis of variance: sharing the squared effects of lm.py out among terms, or among models."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 
 from ..base.arguments import require, require_fit
-from ..base.arithmetic import Array, length, like, quietly
+from ..base.arithmetic import Array, Number, length, like, log, quietly
 from ..display import printing
 from ..display.tables import Table
-from .lm import Fit, estimated_columns, weighted_residuals
+from .lm import Fit, estimated_columns, fit_design, rank_rule, weighted_residuals
 from .originals import Originals, from_data
 from .rank import RankRule
 from .solver import orthogonalise
@@ -44,13 +45,64 @@ def compare(fits: list[Fit]) -> Table:
     for before, after in itertools.pairwise(fits):
         require_nested(before, after)
         require_nested(before, largest)
-        # The extra columns move the residuals at right angles to where they end up, so the drop in
-        # SSE is the squared length of that move. No large sums need be subtracted.
-        df = before.df_residual - after.df_residual
-        root_sum = length(weighted_residuals(before) - weighted_residuals(after)) * bool(df)
+        root_sum, df = change(before, after)
         changes.append([df, np.sign(df) * root_sum**2, *largest.f_test(root_sum, abs(df))])
     models = [(f.design.formula.text, f.df_residual, f.solution.residual_length**2) for f in fits]
     return printing.comparison_table(models, changes)
+
+
+def change(before: Fit, after: Fit) -> tuple[Number, int]:
+    """The root of the difference in SSE between nested fits, and the drop in degrees of freedom."""
+    df = before.df_residual - after.df_residual
+    if df == 0:  # they are one model, and any difference is rounding error
+        return like(after.sigma, 0), 0
+    # The extra columns move the residuals at right angles to where they end up, so the drop in
+    # SSE is the squared length of that move. No large sums need be subtracted.
+    return length(weighted_residuals(before) - weighted_residuals(after)), df
+
+
+@quietly
+def drop1(fit: Fit) -> Table:
+    """What each term adds to all the others, as R's drop1(fit, test = "F"). Order plays no part.
+
+    For a term of one column, F is the square of its t in the summary. The column AIC leaves out a
+    constant that `aic` includes, so only its differences agree with that function's.
+    """
+    require_fit(fit, Fit)
+    formula, nan = fit.design.formula, like(fit.sigma, "NaN")
+
+    def quality(model: Fit) -> list[Number]:
+        """SSE, and n·log(SSE/n) + 2p: the part of AIC that differs between fits to these data."""
+        root_sse, n = model.solution.residual_length, like(model.sigma, model.n)
+        return [root_sse**2, n * (2 * log(root_sse) - log(n)) + 2 * model.rank]
+
+    rows, labels = [[nan, nan, *quality(fit), nan, nan]], []
+    for k, term in enumerate(formula.terms):
+        # Beside x:z, the coefficient of x is its slope where z = 0, so a test of x would depend on
+        # where z's zero happens to be. A term stays for as long as a larger one contains it.
+        if any(set(term) < set(other) for other in formula.terms):
+            continue
+        smaller = without_term(fit, k)
+        root_sum, df = change(smaller, fit)
+        rows.append([df, root_sum**2, *quality(smaller), *fit.f_test(root_sum, df)])
+        labels.append(":".join(term))
+    return printing.deletions_table(formula.text, labels, rows)
+
+
+def without_term(fit: Fit, k: int) -> Fit:
+    """The fit to the same rows and columns, less the columns of term k, counted from 0.
+
+    A shorter formula would not do: it would bring back the rows in which only that term is missing.
+    """
+    design = fit.design
+    kept = [j for j, term in enumerate(design.assign) if term != k + 1]
+    smaller = replace(
+        design,
+        names=tuple(design.names[j] for j in kept),
+        assign=tuple(design.assign[j] for j in kept),
+        codings=design.codings[:k] + design.codings[k + 1 :],
+    )
+    return fit_design(smaller, rank_rule(smaller, fit.rule.tol))
 
 
 def require_nested(one: Fit, other: Fit) -> None:

@@ -98,6 +98,9 @@ def breusch_pagan(fit: Fit) -> HypothesisTest:
     A squared residual is a rough estimate of its own point's variance. If the variance is constant,
     the predictors explain the squares only by luck, and then n·R² is about χ² (Koenker's form):
     n·R² = SSR/(SST/n) is a sum of squared effects, each divided by its variance.
+
+    Unequal scatter leaves b unbiased, but its standard errors wrong. The remedy is `slr.robust`,
+    whose errors allow for it, or weights if you know how the variance changes.
     """
     require_scatter(fit)
     squares = (counted(fit, weighted_residuals(fit)) / fit.sigma) ** 2

@@ -6,12 +6,13 @@ below, and everything that is the same for both is written once, in terms of the
 
 import numbers
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, TypeVar
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Protocol, TypeVar, overload
 
 import numpy as np
 
-from ..base.arguments import require_fit
+from ..base.arguments import require, require_fit
 from ..base.arithmetic import Array, Number, length, like, log, plain, quietly
 from ..base.errors import InputError
 from ..base.hints import Hinted
@@ -19,7 +20,7 @@ from ..base.labels import RowLabels
 from ..data.columns import is_data
 from ..display import printing
 from ..display.named_array import named_array
-from ..display.tables import Printed, Table, Vector
+from ..display.tables import Printed, Table, Vector, distinct
 from ..distributions import t_critical
 from ..formula.design import Design
 from ..formula.new_rows import as_table
@@ -176,15 +177,50 @@ def parameter_count(fit: Model) -> int:
     return int(np.count_nonzero(fit.coefficients == fit.coefficients)) + 1  # NaN is not itself
 
 
-def aic(fit: Model) -> float:
-    """Akaike's criterion, by which smaller is better.
+@overload
+def aic(fit: Model, /) -> float: ...
+@overload
+def aic(fit: Model, other: Model, /, *others: Model) -> Table: ...
+def aic(fit: Model, *others: Model) -> float | Table:
+    """Akaike's criterion, by which smaller is better. Several fits give a table.
 
     A model fits its own data better than it would fit new data, by about one unit of
     log-likelihood for each parameter. AIC takes that back, and by tradition multiplies by −2.
     """
+    if others:
+        return side_by_side([fit, *others], "AIC", aic)
     return -2 * log_likelihood(fit) + 2 * parameter_count(fit)
 
 
-def bic(fit: Model) -> float:
+@overload
+def bic(fit: Model, /) -> float: ...
+@overload
+def bic(fit: Model, other: Model, /, *others: Model) -> Table: ...
+def bic(fit: Model, *others: Model) -> float | Table:
     """Schwarz's criterion. Its price of log n a parameter grows, so luck cannot keep paying it."""
+    if others:
+        return side_by_side([fit, *others], "BIC", bic)
     return plain(-2 * log_likelihood(fit) + log(like(fit.sigma, fit.n)) * parameter_count(fit))
+
+
+def side_by_side(fits: list[Model], heading: str, criterion: Callable[[Model], float]) -> Table:
+    """A row for each fit. Likelihoods can be compared only if they are of the same numbers."""
+    for fit in fits:
+        require_model(fit)
+        observations(fits[0]).require_same_observations(observations(fit))
+        require(
+            fit.order[1] == fits[0].order[1],
+            "The models are differenced a different number of times, so their responses differ.",
+        )
+    rows = [[parameter_count(fit), criterion(fit)] for fit in fits]
+    labels = [printing.model_label(fit.design.formula.text, fit.order) for fit in fits]
+    return Table(np.array(rows), distinct(labels), ["df", heading])
+
+
+def observations(fit: Model) -> Design:
+    """The rows that count, in the data's order. The weights go: they are part of the model."""
+    design = fit.design
+    order = np.argsort(design.rows)
+    if design.weights is not None:
+        order = order[design.weights[order] > 0]
+    return replace(design.in_order(order), weights=None)
