@@ -33,7 +33,7 @@ from _pytest.runner import runtestprotocol  # noqa: E402
 
 ROOT = Path(__file__).resolve().parent.parent
 MATHEMATICS = "simple distributions least_squares arma linear/* sampling/* series/*"
-MATHEMATICS += " base/arithmetic base/far_tails"
+MATHEMATICS += " base/arithmetic base/tails"
 SCORING = "reference/comparison marking/diagnosis conformance/judging conformance/tolerances"
 SCORING += " grading/scoring"
 TARGETS = [

@@ -2,17 +2,37 @@
 
 In data taken over time, a warm month tends to follow a warm month. Then n points hold less news
 than n independent ones, and the standard errors of chapter 3 can be several times too small. So we
-keep y = Xβ + u, with a row for each period t in order, and give the errors u a model of their own:
+keep y = Xβ + u, with a row for each period t in order, and give the errors u a model of their own.
+
+ON PAPER. In the simplest, AR(1), each error keeps a share φ of the last: uₜ = φuₜ₋₁ + εₜ. The
+*shocks* ε are independent and normal, with standard deviation σ. If we knew φ, then uₜ − φuₜ₋₁
+would give them back. The first period has none before it, but its variance v must satisfy
+v = φ²v + σ², so multiplying it by √(1 − φ²) brings it to σ² too. Do the same to y and to X, and the
+errors are independent, or *white*. Try φ = 0.6 on four values, with only a mean to fit:
+
+    y   X │ white y             white X         │ e = white y − 4 × white X
+    5   1 │ 0.8 × 5     = 4     0.8 × 1 = 0.8   │   0.8
+    5   1 │ 5 − 0.6 × 5 = 2     1 − 0.6 = 0.4   │   0.4         b = 4.48/1.12 = 4, by least squares
+    3   1 │ 3 − 0.6 × 5 = 0     1 − 0.6 = 0.4   │  −1.6         SSE = 3.52, so σ² = 3.52/4 = 0.88
+    3   1 │ 3 − 0.6 × 3 = 1.2   1 − 0.6 = 0.4   │  −0.4
+
+Was 0.6 a good try? Ask how probable it makes the data. Their density, seen as a function of the
+values tried, is the *likelihood*. Chapter 3 gives its log for the white values, −2·[log(2π × 0.88)
++ 1] = −5.420. We squeezed the first y by 0.8, so the density of y itself is 0.8 times that: −5.643.
+
+>>> ones, y, no_theta = np.ones((4, 1)), np.array([5, 5, 3, 3]), np.array([])
+>>> [round(log_likelihood(ones, y, np.array([phi]), no_theta), 3) for phi in (0, 0.3, 0.6, 0.9)]
+[-5.676, -5.501, -5.643, -6.414]
+
+No formula gives the best φ, so we search. As for the next period: the last error was 3 − 4 = −1,
+and 0.6 of it remains. So the forecast is 3.4, give or take the one shock to come.
+
+IN GENERAL, an ARMA(p, q) model has more terms, and the same three steps: whiten, fit and search.
 
     uₜ = φ₁uₜ₋₁ + … + φₚuₜ₋ₚ  +  εₜ + θ₁εₜ₋₁ + … + θ_q εₜ₋q.
 
-The *shocks* ε are independent and normal, with standard deviation σ. The p autoregressive (AR)
-terms carry earlier errors forward, and the q moving-average (MA) terms echo earlier shocks. (Here p
-counts AR terms, and no longer the columns of X.)
-
-If we knew φ and θ, we could turn the errors back into independent ones and use least squares. No
-formula gives φ and θ, so we try values, and keep those that make the data most probable. The
-data's probability density, seen as a function of the values tried, is called the *likelihood*.
+The p autoregressive (AR) terms carry earlier errors forward, and the q moving-average (MA) terms
+echo earlier shocks. (Here p counts AR terms, and no longer the columns of X.)
 
 >>> y = [3, 4, 6, 7, 6, 5, 3, 2, 2, 4, 5, 7]
 >>> fit = regress(np.ones((12, 1)), y, p=1, q=0)
@@ -37,7 +57,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg, optimize
 
 from .least_squares import checked, normal_equations
-from .simple import Array, InputError
+from .simple import Array, InputError, numbers
 
 LONGEST = 1000  # periods
 
@@ -82,6 +102,7 @@ def whiten(X: Array, y: Array, phi: Array, theta: Array) -> tuple[Array, Array, 
     # our errors into white noise, and L⁻¹y = (L⁻¹X)β + L⁻¹u is an ordinary regression.
     L = cholesky(omega)
     white = linalg.solve_triangular(L, np.column_stack([X, y]), lower=True)
+    # For AR(1), L⁻¹ does just what we did on paper.
     # The determinant |L|, here the product of the diagonal, is how much L stretches volumes.
     return white[:, :-1], white[:, -1], float(np.log(np.diag(L)).sum())
 
@@ -92,8 +113,8 @@ def log_likelihood(X: Array, y: Array, phi: Array, theta: Array, b: Array | None
         return -math.inf
     X, y, log_stretch = whiten(X, y, phi, theta)
     e = y - X @ (normal_equations(X, y) if b is None else b)
-    # Each white error adds the log of a normal density, −½·[log(2πσ²) + e²/σ²]. The sum is largest
-    # at the least-squares b and at σ² = SSE/n, so neither needs a search: they are "profiled out".
+    # As in chapter 3, the density of the white errors is largest at the least-squares b and at
+    # σ² = SSE/n, so neither needs a search: they are "profiled out".
     n = len(y)
     white_density = -n / 2 * (math.log(2 * math.pi * (e @ e) / n) + 1)
     # L spreads the same probability over a larger volume, so the density of y itself is lower.
@@ -155,11 +176,11 @@ def regress(X: ArrayLike, y: ArrayLike, p: int, q: int) -> "ArmaRegression":
     sharpness = curvatures(height, len(axes))
     if not (np.isfinite(sharpness).all() and np.linalg.eigvalsh(sharpness).min() > 0):
         raise InputError("The search ended on a ridge or an edge, not a peak. Try slr.arima.")
-    errors = np.sqrt(np.diag(axes @ inv(sharpness) @ axes.T))
+    se = np.sqrt(np.diag(axes @ inv(sharpness) @ axes.T))
 
     return ArmaRegression(
-        ar=phi, ma=theta, coefficients=b, sigma=sigma,
-        arma_std_errors=errors[: p + q], std_errors=errors[p + q :],
+        ar=phi, ma=theta, coefficients=b, sigma=sigma, errors=y - X @ b,
+        arma_std_errors=se[: p + q], std_errors=se[p + q :],
         log_likelihood=log_likelihood(X, y, phi, theta),
     )  # fmt: skip
 
@@ -179,6 +200,28 @@ class ArmaRegression:
     ma: Array  # θ
     coefficients: Array  # b
     sigma: float  # of the shocks
+    errors: Array  # u = y − Xb
     arma_std_errors: Array  # of φ and θ
     std_errors: Array  # of b
     log_likelihood: float
+
+    @property
+    def aic(self) -> float:
+        """As in chapter 3, each parameter costs 2: the φ, the θ, the b and σ."""
+        return -2 * self.log_likelihood + 2 * (len(self.arma_std_errors) + len(self.std_errors) + 1)
+
+    def forecast(self, new_X: ArrayLike) -> tuple[Array, Array]:
+        """What to expect in the next periods, given a row of X for each, and its SE."""
+        X, n = numbers(new_X, "new_X", dimensions=2), len(self.errors)
+        if X.shape[1] != len(self.coefficients) or len(X) > LONGEST:
+            raise InputError(f"new_X needs each column of X, and at most {LONGEST:,} rows.")
+        # Let the errors run on into the future, as u = Lε. Because L is zero above its diagonal,
+        # the errors so far reveal the white ε so far. Each future error is a weighted sum of those,
+        # which we know, and of the ε to come, which average 0. So the first part is our forecast of
+        # it, and the second is by how much we miss. For AR(1), k periods on, they are φᵏ times the
+        # last error, and a miss with the variance σ²(1 + φ² + … + φ²ᵏ⁻²).
+        L = cholesky(linalg.toeplitz(autocovariances(self.ar, self.ma, n + len(X))))
+        so_far = linalg.solve_triangular(L[:n, :n], self.errors, lower=True)
+        means = X @ self.coefficients + L[n:, :n] @ so_far
+        # As in R, this counts the shocks to come, but not our doubt about the estimates.
+        return means, self.sigma * np.sqrt(np.sum(L[n:, n:] ** 2, axis=1))

@@ -58,7 +58,7 @@ def regress(X: ArrayLike, y: ArrayLike) -> "Regression":
     X, y = checked(X, y)
     n, p = X.shape
 
-    # THE FIT. The residuals obey p equations, which leaves n − p degrees of freedom.
+    # THE FIT. The residuals obey p equations, which leaves n − p degrees of freedom: see `axes_of`.
     b = normal_equations(X, y)
     e = y - X @ b
     sse = float(e @ e)
@@ -66,8 +66,9 @@ def regress(X: ArrayLike, y: ArrayLike) -> "Regression":
 
     # THE STANDARD ERRORS. Put y = Xβ + ε into b = (X′X)⁻¹X′y, and b = β + Aε with A = (X′X)⁻¹X′.
     # So each estimate is the truth plus a weighted sum of the errors, with its row of A as the
-    # weights. Its variance is σ² times their sum of squares, and the covariance of two estimates is
-    # σ² times the sum of products of their rows. All at once, that is σ²AA′ = σ²(X′X)⁻¹.
+    # weights. It is right on average. Its variance is σ² times the weights' sum of squares, and the
+    # covariance of two estimates is σ² times the sum of products of their rows. All at once, that
+    # is σ²AA′ = σ²(X′X)⁻¹.
     covariance = s**2 * inv(X.T @ X)
     std_errors = np.sqrt(np.diag(covariance))
     t_values = np.array(list(map(ratio, b.tolist(), std_errors.tolist())))
@@ -86,12 +87,70 @@ def regress(X: ArrayLike, y: ArrayLike) -> "Regression":
     f = f_statistic(ssr, p - 1, s**2)
 
     return Regression(
-        n=n, df=n - p, coefficients=b, residuals=e, sigma=s, covariance=covariance,
+        n=n, df=n - p, coefficients=b, fitted=X @ b, residuals=e, sigma=s, covariance=covariance,
         std_errors=std_errors, t_values=t_values, p_values=p_values, leverage=leverage,
         sse=sse, ssr=ssr, sst=sst, r_squared=ssr / sst,
         adj_r_squared=adjusted_r_squared(ssr / sst, n - 1, n - p),
         f_statistic=f, f_p_value=f_tail(f, p - 1, n - p),
     )  # fmt: skip
+
+
+def axes_of(X: Array) -> Array:
+    """p perpendicular arrows of length 1, as rows, that reach just where X's columns do.
+
+    Draw y as one arrow in n dimensions. Any n perpendicular axes can describe it: its *coordinate*
+    on an axis u is Σuy, and by Pythagoras the squares of the coordinates add up to Σy². So turn the
+    axes until the first lies along the ones, the second along what is new in x, and so on. For the
+    five points above, where Σy² = 86:
+
+        along                        the axis                          square of y's coordinate
+        the ones                     ( 1,  1,  1,  1,  1)/√5           20²/5     = 80   = nȳ²
+        x, less its mean             (−2, −1,  0,  1,  2)/√10          6²/10     = 3.6
+        z, less its line on x        ( 0,  1, −3,  3, −1)/√20          (−4)²/20  = 0.8
+        the n − p axes that remain                                     together    1.6  = SSE
+
+    >>> X = np.array([[1, 1, 1], [1, 2, 1], [1, 3, 0], [1, 4, 1], [1, 5, 0]])
+    >>> print(((axes_of(X) @ [2, 4, 5, 4, 5]) ** 2).round(8))
+    [80.   3.6  0.8]
+
+    Xb can match y on the first p axes, and has no reach along the rest. So b depends only on y's
+    first p coordinates, and the residuals are its other n − p. Nor does Xβ reach along those, so
+    there y's coordinates are the errors' own.
+
+    Now turning the axes changes nothing about the errors, for their joint density depends only on
+    Σε², the squared length of their arrow. On the new axes too, they are independent normals with
+    the variance σ². That pays three debts from chapter 1:
+
+        SSE is a sum of n − p squares that each average σ², so s² = SSE/(n − p) is right on average;
+        SSE/σ² is a sum of n − p squared standard normals, which is what χ² means;
+        SSE and b are made from different coordinates, so they are independent, as t and F require.
+    """
+    axes: list[Array] = []
+    for new in X.T:
+        for axis in axes:  # take away what the earlier axes explain, as chapter 1 took away x̄
+            new = new - (axis @ new) * axis
+        axes.append(new / math.sqrt(new @ new))
+    return np.array(axes)
+
+
+def sequential_sums_of_squares(X: ArrayLike, y: ArrayLike) -> Array:
+    """R's `anova`: how far SSE falls as each column after the ones joins those before it."""
+    X, y = checked(X, y)
+    if not (X[:, 0] == 1).all():
+        raise InputError("The column of ones must come first, as the mean is fitted first.")
+    # A new column brings one new axis, and moves y's coordinate there out of the residuals. The
+    # axis is what is *new* in the column, so the sums depend on the order of the columns.
+    return np.asarray((axes_of(X)[1:] @ (y - y.mean())) ** 2)
+
+
+def sequential_f_tests(X: ArrayLike, y: ArrayLike) -> Array:
+    """F and its p-value, for each of those sums. A factor's row in R adds up its columns' sums."""
+    # Every row is divided by the s² of the *whole* model. A smaller model's s² would still hold
+    # what the later columns explain, and would pass that off as error. So a row's F is not that of
+    # `nested_f_test` with only the columns up to it, except in the last row.
+    fit = regress(X, y)
+    f_values = [f_statistic(gain, 1, fit.sigma**2) for gain in sequential_sums_of_squares(X, y)]
+    return np.array([(f, f_tail(f, 1, fit.df)) for f in f_values])
 
 
 def adjusted_r_squared(r_squared: Any, df_total: Any, df: Any) -> Any:
@@ -101,7 +160,7 @@ def adjusted_r_squared(r_squared: Any, df_total: Any, df: Any) -> Any:
 
 def f_statistic(explained: Any, k: Any, variance: Any) -> Any:
     """How much k columns explain, each, as a multiple of the variance s² of the errors."""
-    # Even a useless column takes σ² off SSE on average: it costs one degree of freedom. So if all k
+    # Even a useless column takes σ² off SSE on average, as the error along its axis. So if all k
     # are useless, top and bottom are independent estimates of σ², and their ratio is near 1.
     return ratio(explained, k * variance) if k else math.nan
 
@@ -130,6 +189,7 @@ class Regression:
     n: int
     df: int
     coefficients: Array
+    fitted: Array
     residuals: Array
     sigma: float
     covariance: Array  # s²(X′X)⁻¹
@@ -144,6 +204,48 @@ class Regression:
     adj_r_squared: float
     f_statistic: float
     f_p_value: float
+
+    @property
+    def residual_quartiles(self) -> Array:
+        """The sorted residuals 0, ¼, ½, ¾ and all of the way along, with straight lines between."""
+        places = np.linspace(0, self.n - 1, 5)
+        return np.asarray(np.interp(places, np.arange(self.n), np.sort(self.residuals)))
+
+    @property
+    def rstandard(self) -> Array:
+        """Each residual over its own standard deviation, so that all can be judged on one scale."""
+        # e = (I − H)ε, whose covariance is σ²(I − H)(I − H)′. Fitting twice is fitting once, so
+        # HH = H, and that is σ²(I − H). A point of high leverage h pulls the fit to itself, and its
+        # residual has only the variance σ²(1 − h). At h = 1 it is always 0, and says nothing.
+        spread = self.sigma * np.sqrt(np.where(self.leverage < 1 - 1e-7, 1 - self.leverage, np.nan))
+        return np.array(list(map(ratio, self.residuals.tolist(), spread.tolist())))
+
+    @property
+    def cooks_distance(self) -> Array:
+        """How far all the fitted values would move without each point: Σ(move)²/(p·s²)."""
+        # Let the fit to the other points miss this one by d. Lower its y by d, and it lies on that
+        # fit, which is then the fit to all. But lowering y by d lowers ŷ by hd. So ŷ − hd = y − d,
+        # and d = e/(1 − h), with no refitting. All the fitted values move by d times a column of H,
+        # and as HH = H, that column's squares add up to h. So Σ(move)² = he²/(1 − h)².
+        h, p = self.leverage, self.n - self.df
+        return np.asarray(self.rstandard**2 * h / (1 - h) / p)
+
+    @property
+    def log_likelihood(self) -> float:
+        """The log of the data's density, at the β and σ that make it largest."""
+        # Each point adds the log of a normal density, −½·[log(2πσ²) + e²/σ²]. The best β is the one
+        # with the least SSE. The derivative in σ² is zero at SSE/n, where the e²/σ² add up to n.
+        log_variance = math.log(2 * math.pi * self.sse / self.n) if self.sse else -math.inf
+        return -self.n / 2 * (log_variance + 1)
+
+    @property
+    def aic(self) -> float:
+        """Akaike's criterion: how badly the model should fit *new* data. Smaller is better."""
+        # The fit takes in the errors along its p axes. That lowers SSE by pσ² on average, and puts
+        # the fitted values off by as much, so fresh responses would be missed by 2pσ² more than
+        # these were. In −2·log-likelihood, that is 2 for each coefficient. σ costs 2 as well, which
+        # we take on trust.
+        return -2 * self.log_likelihood + 2 * (self.n - self.df + 1)
 
     def coefficient_intervals(self, level: float = 0.95) -> Array:
         """A row for each coefficient: b ± t*·SE."""

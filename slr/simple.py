@@ -8,6 +8,10 @@ The errors ε are independent and normal, with mean 0 and one standard deviation
 are the truth, which we never see. From the data we get estimates: b₀ for the intercept β₀, b₁ for
 the slope β₁, and s for σ. Σ means "add up over the points", and x̄ and ȳ are the two means.
 
+"On average" and "from sample to sample" imagine the study done again at *the same x*, with fresh
+errors. So x, and anything made from x alone, is a constant. If the x were drawn at random too, all
+that follows holds for the ones that we drew, as long as the errors have nothing to do with them.
+
 Five points are few enough to check on paper. Here x̄ = 3 and ȳ = 4. ŷ is the fitted line's height
 at x, e is how far the point misses it, and the last row names four of the columns' totals:
 
@@ -69,7 +73,8 @@ def regress(x: ArrayLike, y: ArrayLike) -> "Line":
 
     # THE SCATTER. The line was chosen to hug these very points, so the residuals run smaller than
     # the true errors. They obey the two equations above, which leaves n − 2 of them free to vary:
-    # the degrees of freedom. Dividing by n − 2, not n, makes s² right on average.
+    # the degrees of freedom. Dividing by n − 2, not n, makes s² right on average. Take that on
+    # trust until `axes_of` in chapter 3, which proves it.
     sse = float(residuals @ residuals)
     df = n - 2
     s = math.sqrt(sse / df)
@@ -110,8 +115,11 @@ def slope_standard_error(s: float, sxx: float) -> float:
     0.5
     """
     # Because Σ(x − x̄) = 0, the slope is a weighted sum of the responses: b₁ = Σwy, with
-    # w = (x − x̄)/Sxx. Variances of independent terms add, and a multiplier enters squared, so
-    # Var(b₁) = σ²Σw² = σ²/Sxx. A wide spread of x holds the line steady. s stands in for σ.
+    # w = (x − x̄)/Sxx. Put in y = β₀ + β₁x + ε. As Σw = 0 and Σwx = 1, that leaves b₁ = β₁ + Σwε.
+    # The w are constants and each ε averages 0, so b₁ averages β₁: it is *unbiased*. It is also
+    # normal, as any weighted sum of independent normals is (a fact that we take on trust).
+    # Variances of independent terms add, and a multiplier enters squared, so Var(b₁) = σ²Σw² =
+    # σ²/Sxx. A wide spread of x holds the line steady. s stands in for σ.
     return s / math.sqrt(sxx)
 
 
@@ -134,9 +142,9 @@ def p_value(t: float, df: int) -> float:
     0.5
     """
     # Estimate / SE would be standard normal if we knew σ. We divide by s, which is sometimes too
-    # small, so large ratios are more common: Student's t distribution. scipy's fdtrc(1, df, t²) is
-    # the chance that a squared t exceeds ours, which covers both sides (see distributions.py). We
-    # ask for that tail itself, because 1 − (the rest) would round any chance below 1e-16 to zero.
+    # small, so large ratios are more common. Chapter 3 shows that SSE/σ² is a sum of df squared
+    # normals, independent of the estimate. Chapter 2 builds Student's t distribution from just
+    # that, and shows that scipy's fdtrc(1, df, t²) is the area of its two tails.
     return float(special.fdtrc(1, df, t * t))
 
 

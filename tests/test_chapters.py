@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import FIVE, assert_close, assert_refused, dataset, fit_of, fixture, model_id
+from scipy import stats
 
 import slr
-from slr import arma, least_squares, simple
+from slr import arma, distributions, least_squares, simple
 
 KEYS = "coefficients std_errors t_values p_values sigma leverage residuals r_squared adj_r_squared"
 X, Y = np.c_[np.ones(5), FIVE["x"]], FIVE["y"]
@@ -48,6 +49,12 @@ def test_least_squares_gives_rs_numbers(case):
     fit, error = least_squares.regress(x, y), 10 ** (least_squares.digits_lost(x, y) - 13)
     found = {key: getattr(fit, key) for key in [*KEYS.split(), "f_statistic", "f_p_value"]}
     found["coefficient_lower"], found["coefficient_upper"] = fit.coefficient_intervals().T
+    found |= {key: getattr(fit, key) for key in ("aic", "log_likelihood", "fitted")}
+    if fit.leverage.max() < 0.999:
+        found |= {"rstandard": fit.rstandard, "cooks_distance": fit.cooks_distance}
+    if set(r["anova_df"][:-1]) == {1}:
+        sums = least_squares.sequential_sums_of_squares(x, y)
+        assert_close(sums, r["anova_sum_sq"][:-1], rtol=1e-7)
     if "predicted" in r:
         new = {k: v[np.array(case["new_rows"]) - 1] for k, v in dataset(case["data"]).items()}
         rows = fit_of(case).design.new_columns(new)[0].T
@@ -91,6 +98,35 @@ def test_arma_gives_rs_numbers(case):
     assert_close(np.r_[fit.ar, fit.ma, fit.coefficients] / se, case["coefficients"] / se, atol=2e-3)
     assert_close(np.r_[fit.arma_std_errors, fit.std_errors], se, rtol=5e-3)
     assert_close([fit.sigma, fit.log_likelihood], [case["sigma"], case["log_likelihood"]], 1e-5)
+
+
+def test_a_forecast_is_rs():
+    """predict(arima(LakeHuron, c(1, 0, 1)), 3), to the accuracy of R's search."""
+    fit = arma.regress(np.ones((98, 1)), dataset("LakeHuron")["value"], 1, 1)
+    means, errors = fit.forecast(np.ones((3, 1)))
+    assert_close([*means, fit.aic], [579.733373, 579.560436, 579.431615, 214.490521], rtol=1e-6)
+    assert_close(errors, [0.689159, 1.00704, 1.14599], rtol=1e-4)
+
+
+def test_a_point_of_leverage_one_has_no_standardised_residual():
+    fit = least_squares.regress(np.c_[X, [1, 0, 0, 0, 0]], Y)
+    assert np.isnan([fit.rstandard, fit.cooks_distance]).tolist() == [[1, 0, 0, 0, 0]] * 2
+
+
+@pytest.mark.parametrize("df", [1, 2, 7, 30.5, 1e6])
+def test_the_densities_and_their_areas_are_scipys(df):
+    x = np.array([-1, 0.2, 1.3, 9])
+    assert_close(distributions.t_density(x, df), stats.t.pdf(x, df), rtol=1e-8)
+    assert_close(distributions.f_density(x, 3, df), stats.f.pdf(x, 3, df), rtol=1e-8)
+    assert_close(distributions.chi_squared_density(x, df), stats.chi2.pdf(x, df))
+    assert_close(distributions.search_for_t_star(0.9, df), stats.t.ppf(0.95, df), rtol=1e-6)
+    far = distributions.area_beyond(lambda t: distributions.t_density(t, df), 9)
+    assert_close(far, stats.t.sf(9, df), rtol=1e-5)
+
+
+def test_the_normal_is_t_on_endless_degrees_of_freedom():
+    assert_close(distributions.t_density(1.3, math.inf), stats.norm.pdf(1.3))
+    assert_close(distributions.normal_scores(3), [-0.8694237733, 0, 0.8694237733])  # R's qqnorm
 
 
 def test_autocovariances_of_an_arma_one_one():
@@ -141,6 +177,11 @@ def test_a_search_that_fails_is_not_passed_off_as_a_fit(monkeypatch):
         (lambda: arma.regress(np.ones((5000, 1)), np.arange(5000), 1, 0), "slr.arima"),
         (lambda: arma.autocovariances(np.array([1.5]), np.array([]), 3), "never die away"),
         (lambda: slr.distributions.t_critical(95, 3), "between 0 and 1"),
+        (lambda: distributions.f_density(1, 0, 3), "positive and finite"),
+        (lambda: distributions.area_beyond(distributions.normal_density, -1), "above 0.01"),
+        (lambda: distributions.search_for_t_star(95, 3), "level from"),
+        (lambda: least_squares.sequential_sums_of_squares(X[:, ::-1], Y), "come first"),
+        (lambda: arma.regress(X, Y, 0, 0).forecast([[6]]), "each column"),
         (lambda: arma.regress(X, Y, 1.0, 0), "whole p and q"),
         (lambda: arma.regress(X, Y, 2, 1), "fewer coefficients"),
     ],

@@ -8,7 +8,7 @@ import mpmath
 import pytest
 from helpers import ROOT, assert_close
 
-from slr.base.far_tails import WIDE, log_gamma
+from slr.base.tails import WIDE, log_gamma
 from slr.distributions import chi_squared_tail, f_tail, t_critical, t_tail, two_sided_tail
 
 ACCURACY = runpy.run_path(str(ROOT / "scripts" / "accuracy.py"))

@@ -1,5 +1,5 @@
 """What every folder uses: errors, hints, limits, checks on options, row labels and a progress line.
 
 The mathematics here is arithmetic.py, which is the same on floats and on 60-digit decimals, and
-far_tails.py, for p-values beyond scipy's reach.
+tails.py, for p-values with every digit.
 """
