@@ -76,6 +76,20 @@ save_fixture("nested", lapply(nested, function(models) {
   list(models = models, table = unname(as.matrix(table)), text = printed(table))
 }))
 
+save_fixture("drop1", lapply(c(
+  on("mtcars", "mpg ~ wt + hp + qsec", "mpg ~ wt * hp + factor(cyl)", "mpg ~ (wt + hp + qsec)^3", "mpg ~ 1",
+     "mpg ~ wt + wt:hp:qsec + hp:qsec", "mpg ~ poly(wt, 2) + hp + I(hp^2)", "mpg ~ wt + hp + offset(-qsec)",
+     "mpg ~ wt + I(2 * wt) + hp", "mpg ~ cyl + factor(cyl) + wt", "mpg ~ factor(cyl) * factor(gear)",
+     "mpg ~ 0 + wt", "mpg ~ 0 + factor(cyl) + factor(am) + wt", "mpg ~ factor(cyl)/wt"),
+  on("mtcars", "mpg ~ wt + factor(cyl)", "mpg ~ 0 + wt + hp + offset(log(hp))", weights = "carb"),
+  on("mtcars", "mpg ~ wt + factor(carb)", subset = "cyl != 6"),
+  on("airquality", "Wind ~ Ozone + Solar.R + factor(Month)"), on("Prestige", "prestige ~ education + type"),
+  on("warpbreaks", "breaks ~ wool:tension", "breaks ~ wool + tension"), on("longley", "Employed ~ GNP + Year")
+), function(model) {
+  table <- drop1(fit_model(model, read_data(model$data)), test = "F")
+  c(model, list(table = unname(as.matrix(table)), text = printed(table)))
+}))
+
 # ---- Diagnostics ----
 # car, lmtest and MASS refuse or mishandle weights and aliasing. So each is given the equivalent
 # ordinary model: the estimable columns, with every row multiplied by the root of its weight.

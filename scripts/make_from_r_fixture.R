@@ -1,5 +1,5 @@
 # Runs the R side of docs/from-r.md, and saves its answers for tests/test_from_r.py.
-# Needs R 4.5 or later, with jsonlite, car, lmtest and MASS.
+# Needs R 4.5 or later, with jsonlite, car, lmtest, MASS, sandwich and leaps.
 # Run from the project's root:  Rscript scripts/make_from_r_fixture.R
 
 stopifnot(getRversion() >= "4.5")
@@ -32,9 +32,10 @@ describe <- function(value) {
   if (inherits(value, "summary.lm")) return(list(summary = summary_text(value)))
   if (inherits(value, "htest")) return(list(test = c(value$statistic, value$p.value)))
   if (inherits(value, "acf")) return(list(numbers = c(value$acf)))
+  if (inherits(value, "coeftest")) return(list(numbers = value[, ]))
   if (is.data.frame(value)) return(list(frame = lapply(value, I)))
   if (is.table(value) && is.character(value)) return(list(description = numbers_in(value)))
-  if (is.character(value)) return(list(text = value))
+  if (is.character(value)) return(list(text = as.vector(value)))
   list(numbers = if (is.matrix(value)) value else as.vector(value))
 }
 

@@ -72,7 +72,7 @@ def same_description(table, expected, rtol):
 
 
 def same_text(words, expected, rtol):
-    assert list(words) == expected
+    assert (words if isinstance(words, str) else list(words)) == expected
 
 
 def same_points(plot, expected, rtol):

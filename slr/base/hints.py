@@ -36,6 +36,21 @@ HINTS = [Hint(*row) for row in (
     ("read_table read_delim read_csv2", "a file's columns", "slr.read_csv(path)"),
     ("summary summary2", "the summary", "slr.summary(fit)"),
     ("fit", "the results of the model, which is fitted already", "slr.summary(fit)"),
+    ("fit cov_type get_robustcov_results", "statsmodels' robust errors of a type",
+     'slr.robust(fit, type="HC1")', "lm"),
+    *((f"HC{k}_se", f"the HC{k} standard errors", f'slr.robust(fit, type="HC{k}").std_errors', "lm")
+      for k in range(4)),
+    *((f"cov_HC{k}", f"the HC{k} covariances", f'slr.vcov(slr.robust(fit, type="HC{k}"))', "lm")
+      for k in range(4)),
+    ("vcovHC hccm", "robust covariances", 'slr.vcov(slr.robust(fit, type="HC3"))', "lm"),
+    ("sandwich", "the plain sandwich", 'slr.vcov(slr.robust(fit, type="HC0"))', "lm"),
+    ("vcovCL cov_cluster", "covariances with clusters g",
+     "slr.vcov(slr.robust(fit, cluster=g))", "lm"),
+    ("coeftest", "the usual tests of the coefficients", "slr.summary(fit).coefficients"),
+    ("coeftest robust", "tests with robust errors", 'slr.robust(fit, type="HC3")', "lm"),
+    ("coeftest robust cov_type get_robustcov_results", "tests with errors clustered by g",
+     "slr.robust(fit, cluster=g)", "lm"),
+    ("lm_robust", "estimatr's tests without clusters", 'slr.robust(fit, type="HC2")', "lm"),
     ("formula", "the call that made the fit", "fit.call"),
     ("coef coefs coeff coeffs coefficients params", "all the coefficients", "slr.coef(fit)"),
     ("intercept", "the intercept", 'slr.coef(fit)["(Intercept)"]', "lm"),
@@ -63,10 +78,15 @@ HINTS = [Hint(*row) for row in (
      'slr.anova(fit)["Residuals", "Sum Sq"]', "lm"),
     ("ess ssr", "the explained sum of squares", 'slr.anova(fit)["Sum Sq"][:-1].sum()', "lm"),
     ("anova anova_lm", "the sequential (Type I) analysis of variance", "slr.anova(fit)", "lm"),
-    ("Anova anova_lm drop1", "the Type II test of x in y ~ x + z",
-     'slr.anova(slr.lm("y ~ z", data), slr.lm("y ~ x + z", data))', "lm"),
+    ("Anova anova_lm drop1 dropterm", "Type II tests of the terms that no interaction contains",
+     "slr.drop1(fit)", "lm"),
     ("Anova anova_lm", "the Type II tests of x and then x:z in y ~ x * z",
      'slr.anova(*(slr.lm(f, data) for f in ["y ~ z", "y ~ x + z", "y ~ x * z"]))', "lm"),
+    ("step stepAIC", "the term that backward selection by AIC drops next, or '<none>'",
+     'slr.drop1(fit).to_pandas()["AIC"].idxmin()', "lm"),
+    ("regsubsets", "the two numeric columns of a pandas frame that best predict y",
+     'min(itertools.combinations(frame.columns.drop("y"), 2), '
+     'key=lambda xs: slr.lm("y ~ .", frame.dropna()[["y", *xs]]).sigma)', "lm"),
     ("logLik llf log_likelihood", "the log-likelihood", "slr.log_likelihood(fit)"),
     ("AIC", "AIC as R counts it", "slr.aic(fit)"),
     ("AIC", "AIC as statsmodels counts it, without σ", "slr.aic(fit) - 2", "lm"),
@@ -115,6 +135,12 @@ HINTS = [Hint(*row) for row in (
     ("sd", "a column's standard deviation", "numpy.std(x, ddof=1)"),
     ("var", "a column's variance", "numpy.var(x, ddof=1)"),
     ("cov", "the covariance of two columns", "numpy.cov(x, y)[0, 1]"),
+    ("lag shift", "x from k rows earlier, in rows that are in time order",
+     "pandas.Series(x).shift(k)"),
+    ("diff", "the change in x since k rows earlier, in rows that are in time order",
+     "pandas.Series(x).diff(k)"),
+    ("cut", "x sorted into intervals, where breaks is their ends or their number",
+     "pandas.cut(x, breaks)"),
     ("which_max", "the position of the largest value, from 0", "numpy.nanargmax(x)"),
     ("data_frame tibble", "a table of data", '{"x": x, "y": y}'),
     ("mean", "a column's mean", "numpy.mean(x)"),
@@ -143,6 +169,9 @@ EXPLAINED = {
     "i": "For a factor, write factor(g). For arithmetic, write I(x^2)",
     "LOG": "Write log10(x) for a spreadsheet's LOG, or log(x) for the natural logarithm",
 }
+# Steps that are taken before the fit, or between fits. The table above says how.
+NEW_COLUMNS = "lag", "shift", "diff", "cut"
+SELECTION = "step", "stepAIC", "regsubsets"
 
 
 def bare(name: str) -> str:
@@ -188,6 +217,11 @@ def function_advice(name: str, arguments: list[str], known: Iterable[str]) -> st
         return "Write " + template.format(*arguments)
     if name in EXPLAINED:
         return EXPLAINED[name]
+    last = name.rpartition(".")[2]  # so that pd.cut and x.shift are known too
+    if respelled(last, NEW_COLUMNS):
+        return f"Add it to the data as a column. {advice(last)}"
+    if respelled(last, SELECTION):
+        return f"A formula does not choose its own terms. {advice(last)}"
     if same := respelled(name, known):
         return f"Did you mean {same[0]!r}?"
     return f"Add it to the data as a column. Formulas have {', '.join(sorted(known))}"

@@ -1,5 +1,6 @@
 """Numbers with labels: R's named vector and its matrix."""
 
+import copy
 import html
 import unicodedata
 from collections import Counter
@@ -93,13 +94,11 @@ class Labelled(NDArrayOperatorsMixin):
             options["out"] = bare(options["out"])
         return getattr(ufunc, method)(*bare(inputs), **options)
 
-    def with_values(self, values: Array) -> Self:
-        """Other numbers under the same labels."""
-        raise NotImplementedError
-
     def round(self, decimals: int = 0, out: Any = None) -> Self:
         """Rounding is for reading, so it keeps the labels. numpy.round calls this too."""
-        return self.with_values(self.values.round(decimals, out).copy())
+        rounded = copy.copy(self)
+        rounded.values = read_only(self.values.round(decimals, out).copy())
+        return rounded
 
     def __round__(self, ndigits: int = 0) -> Self:
         return self.round(ndigits)
@@ -129,9 +128,6 @@ class Vector(Labelled):
 
     def __init__(self, values: Array, labels: Sequence[str], na: str = "NA") -> None:
         self.values, self.labels, self.na = read_only(values), labels, na
-
-    def with_values(self, values: Array) -> Self:
-        return type(self)(values, self.labels, self.na)
 
     @overload
     def __getitem__(self, key: str | int) -> float: ...
@@ -203,9 +199,10 @@ class Table(Labelled):
         self.rows = RowLabels(range(len(values))) if rows is None else rows
         self.na, self.printer, self.undefined = na, printer, undefined
 
-    def with_values(self, values: Array) -> Self:
-        # Without the printer, which would show a p-value that is rounded to 0 as < 2.2e-16.
-        return type(self)(values, self.rows, self.columns, self.na, undefined=self.undefined)
+    def round(self, decimals: int = 0, out: Any = None) -> Self:
+        rounded = super().round(decimals, out)
+        rounded.printer = None  # it would show a p-value that is rounded to 0 as < 2.2e-16
+        return rounded
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, tuple):

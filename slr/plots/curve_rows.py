@@ -22,9 +22,18 @@ STEPS = 100  # along a curve
 MOST_STOPS = 1_000  # values of x in the data, through each of which a curve can be made to pass
 
 
+def is_grouping(design: Design, name: str) -> bool:
+    """Whether a column sorts the rows into groups: categories, or both 0 and 1 and nothing else."""
+    if predictors.is_categorical(design, name):
+        return True
+    column = design.column(name)
+    zeros, ones = np.asarray(column) == 0, np.asarray(column) == 1
+    return not clock_of(column) and bool(zeros.any() and ones.any() and (zeros | ones).all())
+
+
 def typical(design: Design, name: str) -> list[int]:
     """Fitted rows that hold a column's median, or each of its categories."""
-    if not predictors.is_categorical(design, name):
+    if not is_grouping(design, name):
         return scenarios.typical_rows(design, name_node(name), (0.5,))
     return [int(rows[0]) for rows in rows_by_category(design, name) if len(rows)]
 
@@ -45,7 +54,7 @@ class CurveRows:
 
     def __init__(self, design: Design, x: str, by: str | None) -> None:
         self.design, self.x, self.by, formula = design, x, by, design.formula
-        self.discrete = predictors.is_categorical(design, x)
+        self.discrete = is_grouping(design, x)
         uses = [
             set(predictors.sources(design, [formula.variables[name] for name in term]))
             for term in [*formula.terms, formula.offsets]

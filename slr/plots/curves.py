@@ -21,11 +21,12 @@ from ..words.scenarios import counted_rows
 from ..words.wording import numeral
 from . import canvas
 from .canvas import BLUE, GREY, INK
-from .curve_rows import CurveRows, typical
+from .curve_rows import CurveRows, is_grouping, typical
 from .partial_residuals import common_weight, new_spread, partial_response
 from .time_axis import time_axis
 
 BANDS = "confidence", "prediction"
+MOST_BANDED = 3  # lines, beyond which their bands would hide them and the data
 MOST_TERMS = 24
 DASHED: dict[str, Any] = {"linestyle": "--", "linewidth": 0.8}
 # A white edge keeps a line in sight over a dense cloud of points of its own colour.
@@ -33,9 +34,10 @@ EDGE = withStroke(linewidth=2.8, foreground="white")
 
 
 def columns_of(design: Design) -> list[str]:
-    """The data's columns that the terms use, with the numeric ones first."""
+    """The data's columns that the terms use, in this order: numbers, factors, and 0/1 columns."""
     names = predictors.sources(design, predictors.variables(design)[: len(design.values)])
-    return sorted(names, key=lambda name: predictors.is_categorical(design, name))
+    names = sorted(names, key=lambda name: not predictors.is_categorical(design, name))
+    return sorted(names, key=lambda name: is_grouping(design, name))
 
 
 def has_curve(fit: Model) -> bool:
@@ -134,7 +136,7 @@ def fitted_line(
     x: str | None = None,
     by: Any = None,
     level: float = 0.95,
-    bands: Any = BANDS,
+    bands: Any = "auto",
     original: bool = False,
     segments: bool = False,
     ax: Any = None,
@@ -145,12 +147,11 @@ def fitted_line(
     is not in the model, which only colours the points. `original` undoes logarithms, and then the
     curve is the median. `segments` joins each point to the line. If the model has other
     predictors, the points are partial residuals: the line, plus each row's residual.
+
+    `bands` is "confidence", "prediction", both or None. "auto" is both, for up to three lines.
     """
     require_curve(fit, level)
-    design, bands = fit.design, (bands,) if isinstance(bands, str) else tuple(bands or ())
-    require(set(bands) <= set(BANDS), f"bands can hold 'confidence' and 'prediction', not {bands}.")
-    if any(fit.order):  # a new error must be independent of those so far
-        bands = tuple(set(bands) - {"prediction"})
+    design = fit.design
     x = first_predictor(fit) if x is None else predictors.find_source(design, x)
     by = first_factor(design, columns_of(design), x) if by is None else by
     title, colours = "", None
@@ -159,8 +160,9 @@ def fitted_line(
         colours = canvas.categories(column)
     lines_by = title if isinstance(by, str) and title in set(columns_of(design)) - {x} else None
 
-    (axes,) = canvas.axes_for(ax, 1)
     along, plain = CurveRows(design, x, lines_by), INK if colours else BLUE
+    bands = bands_to_draw(fit, along, bands)
+    (axes,) = canvas.axes_for(ax, 1)
     through_data = segments or (design.weights is not None and not along.discrete)
     entries, across = draw_curves(axes, fit, along, level, bands, original, plain, through_data)
     y, points = partial_response(fit, along), "Partial residuals" * along.holds_others
@@ -185,6 +187,17 @@ def fitted_line(
     return canvas.figure_of(axes)
 
 
+def bands_to_draw(fit: Model, along: CurveRows, bands: Any) -> tuple[str, ...]:
+    """The bands that were asked for, or those that there is room for."""
+    asked = (bands,) if isinstance(bands, str) else tuple(bands or ())
+    if asked == ("auto",):  # at categories, the groups stand side by side and never overlap
+        asked = BANDS if along.discrete or len(along.groups) <= MOST_BANDED else ()
+    require(set(asked) <= set(BANDS), f"bands can hold 'confidence' and 'prediction', not {asked}.")
+    if any(fit.order):  # a new error must be independent of those so far
+        return tuple(set(asked) - {"prediction"})
+    return asked
+
+
 def first_predictor(fit: Model) -> str:
     """The time column of a series, or else the first numeric column."""
     names = columns_of(fit.design)
@@ -194,7 +207,7 @@ def first_predictor(fit: Model) -> str:
 
 def first_factor(design: Design, names: list[str], x: str) -> str | None:
     """The first of these columns, other than x, with few enough categories to tell apart."""
-    factors = (name for name in names if name != x and predictors.is_categorical(design, name))
+    factors = (name for name in names if name != x and is_grouping(design, name))
     few = (name for name in factors if len(typical(design, name)) <= len(canvas.PALETTE))
     return next(few, None)
 

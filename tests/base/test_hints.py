@@ -2,6 +2,7 @@
 
 import copy
 import importlib
+import itertools
 import math
 import pickle
 import re
@@ -11,6 +12,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import scipy.stats
+from helpers import FIXTURES, assert_close, fixture
 
 import slr
 from slr.base.hints import HINTS, IN_FORMULAS, LOOKALIKES
@@ -49,12 +51,25 @@ VALUES = {
     "qt": 1, "pt": 0.75, "qf": math.tan(3 * math.pi / 8) ** 2, "pf": 0.5,
     "pnorm": (1 + math.erf(0.5**0.5)) / 2, "qnorm": 0.6744897501960817,
 }
+SANDWICHES = [
+    inverse @ (X.T * squares) @ X @ inverse
+    for squares in (e**2, e**2 * 12 / 10, e**2 / (1 - h), (e / (1 - h)) ** 2)
+]
+TOTALS = (X * e[:, None]).reshape(4, 3, 2).sum(axis=0)  # in each cluster of g
+VALUES |= {f"cov_HC{k}": v for k, v in enumerate(SANDWICHES)}
+VALUES |= {f"HC{k}_se": np.sqrt(np.diag(v)) for k, v in enumerate(SANDWICHES)}
+VALUES |= {
+    "vcovHC": SANDWICHES[3], "sandwich": SANDWICHES[0],
+    "vcovCL": inverse @ TOTALS.T @ TOTALS @ inverse * 3 / 2 * 11 / 10,
+}
 # fmt: on
 
 
 def run(call, **names):
     known = {"slr": slr, "numpy": np, "scipy": scipy, "pandas": pd, "data": DATA, "w": z}
     known |= {"X": X, "x": x, "y": y, "p": 0.75, "q": 1, "df": 1, "df1": 1, "df2": 1}
+    known |= {"itertools": itertools, "frame": pd.DataFrame(DATA)[["x", "y", "z"]]}
+    known |= {"g": DATA["g"], "k": 1, "breaks": 3}
     return eval(call, known | {"fit": FITS["lm"], "new_rows": {"x": 13}} | names)
 
 
@@ -100,10 +115,37 @@ def test_type_two_tests_are_not_sent_to_the_sequential_table(owner):
     def rss(*columns):
         return np.linalg.lstsq(np.column_stack([np.ones(n), *columns]), y)[1][0]
 
-    additive, crossed = (np.array(run(call))[1:, 4] for call in offered(owner, "Anova"))
+    fit = slr.lm("y ~ x + z", DATA)
+    additive, crossed = (np.array(run(call, fit=fit))[1:, 4] for call in offered(owner, "Anova"))
     none, both, full = rss(z), rss(x, z), rss(x, z, x * z)
-    np.testing.assert_allclose(additive, [(none - both) / (both / 9)])
+    np.testing.assert_allclose(additive, np.array([none - both, rss(x) - both]) / (both / 9))
     np.testing.assert_allclose(crossed, np.array([none - both, both - full]) / (full / 8))
+
+
+def r_answer(start, which=0):
+    """What R gave for the row of docs/from-r.md that starts so."""
+    (row,) = (v for k, v in fixture("from-r.json")["answers"].items() if k.startswith(start, 1))
+    (answer,) = row[which].values()
+    return answer
+
+
+@pytest.mark.parametrize("in_formula", [False, True])
+def test_steps_that_are_left_to_pandas_give_what_r_does(in_formula):
+    cars = pd.read_csv(FIXTURES / "data" / "mtcars.csv").rename(columns={"mpg": "y"})
+
+    def hinted(name, **names):
+        if not in_formula:
+            return run(*offered(slr, name), **names)
+        said = message(lambda: slr.lm(f"y ~ {name}(x, k = 2)", DATA))
+        return run(re.search(r", use (.*) \(at", said)[1], **names)
+
+    assert_close(hinted("lag", x=cars["wt"]), r_answer("c(NA, head(x, -1))"))
+    assert_close(hinted("diff", x=cars["wt"].to_numpy(), k=2), r_answer("diff(x)", 1))
+    assert_close(np.bincount(hinted("cut", x=list(cars["wt"])).codes), r_answer("table(cut("))
+    for name, formula in ("step", "y ~ ."), ("MASS::stepAIC", "y ~ wt + hp + disp"):
+        found = hinted(name.removeprefix("MASS::"), fit=slr.lm(formula, cars))
+        assert found == r_answer(f'sub("- ", "", {name}(')
+    assert list(hinted("regsubsets", frame=cars)) == r_answer("names(coef(leaps::")
 
 
 def test_a_lookalike_is_not_respelled():
@@ -170,6 +212,8 @@ def test_numpy_in_a_formula_is_rewritten_to_the_same_values(name):
         ("y ~ C(g, Treatment('b'))", "relevel(g, ref = 'b')"),
         ("y ~ C(g, Sum)", "only treatment coding"),
         ("y ~ C(g, contr = contr.helmert)", "only treatment coding"),
+        ("y ~ pd.cut(z, 3)", "pandas.cut(x, breaks)"),
+        ("y ~ z.shift(1)", "pandas.Series(x).shift(k)"),
         ("y ~ Q('z')", "backticks"),
         ("y ~ i(g)", "factor(g)"),
         ("y ~ LOG(z)", "log10(x)"),
