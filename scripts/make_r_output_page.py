@@ -12,10 +12,10 @@ SETUP = """\
 import numpy as np
 from slr import arma, distributions, least_squares, read_csv
 
-cars, lake = read_csv("fixtures/data/mtcars.csv"), read_csv("fixtures/data/LakeHuron.csv")
+cars, huron = read_csv("fixtures/data/mtcars.csv"), read_csv("fixtures/data/LakeHuron.csv")
 X, y = np.c_[np.ones(32), cars["wt"], cars["hp"]], cars["mpg"]
 fit = least_squares.regress(X, y)
-series = arma.regress(np.c_[np.ones(98), lake["time"] - 1920], lake["value"], p=2, q=0)
+series = arma.regress(np.c_[np.ones(98), huron["time"] - 1920], huron["value"], p=2, q=0)
 """
 TOP = f"""\
 # Every number that R prints
@@ -34,15 +34,16 @@ WORDS = {
 ## The analysis of variance
 
 Each row is what its term adds to those *above* it, over the s² of the *whole* model.
-`mpg ~ wt` alone has F = 91.38, because its s² still holds what `hp` explains.""",
+`mpg ~ wt` alone has F = 91.38, because its s² still holds what `hp` explains. `Mean Sq` is
+`Sum Sq` over `Df`.""",
     "confint": "## Intervals and predictions",
     "AIC": "## AIC",
     "round": """\
 ## The axes of the diagnostic plots
 
 `plot(fit)` draws `residual` against `fitted`, `standardised` against the normal `quantile`, its
-`root` against `fitted`, and `standardised` against `leverage`, with contours of `cook`. Here are
-two of the cars.""",
+`root` against `fitted`, and `standardised` against `leverage`, with contours of `cook`. This table
+gathers them for two of the cars. `root` is √|standardised|.""",
     "lake": """\
 ## ARMA errors
 

@@ -1,6 +1,7 @@
 """slr: linear regression from first principles. The source is meant to be read.
 
-Four chapters, which take about an hour, derive every number with the textbook's own formulas:
+New to regression? docs/lessons is the easier start. Then four chapters, which take two or three
+hours, derive every number with the textbook's own formulas:
 
     simple.py           START HERE: one predictor, from the means to the prediction interval
     distributions.py    where p-values and t* come from

@@ -5,10 +5,11 @@ than n independent ones, and the standard errors of chapter 3 can be several tim
 keep y = Xβ + u, with a row for each period t in order, and give the errors u a model of their own.
 
 ON PAPER. In the simplest, AR(1), each error keeps a share φ of the last: uₜ = φuₜ₋₁ + εₜ. The
-*shocks* ε are independent and normal, with standard deviation σ. If we knew φ, then uₜ − φuₜ₋₁
-would give them back. The first period has none before it, but its variance v must satisfy
-v = φ²v + σ², so multiplying it by √(1 − φ²) brings it to σ² too. Do the same to y and to X, and the
-errors are independent, or *white*. Try φ = 0.6 on four values, with only a mean to fit:
+*shocks* ε are normal with standard deviation σ, and independent of all that came before. If we knew
+φ, then uₜ − φuₜ₋₁ would give them back. The first period has none before it. But if |φ| < 1, the
+errors settle to one variance v, with v = φ²v + σ², so multiplying by √(1 − φ²) brings it to σ² too.
+Do the same to y and to X, and the errors are independent, or *white*. Try φ = 0.6 on four values,
+with only a mean to fit:
 
     y   X │ white y             white X         │ e = white y − 4 × white X
     5   1 │ 0.8 × 5     = 4     0.8 × 1 = 0.8   │   0.8
@@ -17,15 +18,16 @@ errors are independent, or *white*. Try φ = 0.6 on four values, with only a mea
     3   1 │ 3 − 0.6 × 3 = 1.2   1 − 0.6 = 0.4   │  −0.4
 
 Was 0.6 a good try? Ask how probable it makes the data. Their density, seen as a function of the
-values tried, is the *likelihood*. Chapter 3 gives its log for the white values, −2·[log(2π × 0.88)
-+ 1] = −5.420. We squeezed the first y by 0.8, so the density of y itself is 0.8 times that: −5.643.
+values tried, is the *likelihood*. By chapter 3, its log for the white values is −2·[log(2π × 0.88)
++ 1] = −5.420. Taking off 0.6 of the last y only slides each value along, which changes no density.
+But we squeezed the first y by 0.8, so for y itself the log gains log 0.8 = −0.223, giving −5.643.
 
 >>> ones, y, no_theta = np.ones((4, 1)), np.array([5, 5, 3, 3]), np.array([])
 >>> [round(log_likelihood(ones, y, np.array([phi]), no_theta), 3) for phi in (0, 0.3, 0.6, 0.9)]
 [-5.676, -5.501, -5.643, -6.414]
 
-No formula gives the best φ, so we search. As for the next period: the last error was 3 − 4 = −1,
-and 0.6 of it remains. So the forecast is 3.4, give or take the one shock to come.
+No formula gives the best φ, so we search. If we kept 0.6, what would come next? The last error was
+3 − 4 = −1, and 0.6 of it remains. So the forecast is 3.4, give or take the one shock to come.
 
 IN GENERAL, an ARMA(p, q) model has more terms, and the same three steps: whiten, fit and search.
 
@@ -102,8 +104,11 @@ def whiten(X: Array, y: Array, phi: Array, theta: Array) -> tuple[Array, Array, 
     # our errors into white noise, and L⁻¹y = (L⁻¹X)β + L⁻¹u is an ordinary regression.
     L = cholesky(omega)
     white = linalg.solve_triangular(L, np.column_stack([X, y]), lower=True)
-    # For AR(1), L⁻¹ does just what we did on paper.
-    # The determinant |L|, here the product of the diagonal, is how much L stretches volumes.
+    # (Normal variables with no covariance are independent, which we take on trust.) For AR(1), L⁻¹
+    # does just what we did on paper. With MA terms it gives not quite the shocks, but how far each
+    # error misses its forecast from the earlier ones, scaled to the variance σ².
+    # The determinant |L|, here the product of the diagonal, is how much L stretches volumes, as
+    # the 0.8 squeezed them on paper.
     return white[:, :-1], white[:, -1], float(np.log(np.diag(L)).sum())
 
 
@@ -123,7 +128,8 @@ def log_likelihood(X: Array, y: Array, phi: Array, theta: Array, b: Array | None
 
 def dies_away(phi: Array) -> bool:
     """Whether uₜ = φ₁uₜ₋₁ + … + φₚuₜ₋ₚ decays."""
-    # uₜ = rᵗ is a solution if rᵖ − φ₁rᵖ⁻¹ − … − φₚ = 0, so every such root needs |r| < 1.
+    # uₜ = rᵗ is a solution if rᵖ − φ₁rᵖ⁻¹ − … − φₚ = 0, so every such root needs |r| < 1. We take
+    # on trust that all solutions are built from these, where r may be a complex number.
     return bool(np.all(abs(np.roots(np.append(1, -phi))) < 1))
 
 
@@ -163,8 +169,9 @@ def regress(X: ArrayLike, y: ArrayLike, p: int, q: int) -> "ArmaRegression":
 
     # THE STANDARD ERRORS. Near its peak a log-likelihood is a parabola, −½·c·(distance)², as is the
     # log of a normal density with variance 1/c. So the sharper the peak, the surer the estimate,
-    # and with many estimates their covariance matrix is the inverse of the table of curvatures. We
-    # measure those along axes about one standard error long, so that the data's units don't matter.
+    # and with many estimates their covariance matrix is the inverse of the table of curvatures.
+    # That holds for long series, and we take it on trust. We measure the curvatures along axes
+    # about one standard error long, so that the data's units don't matter.
     axes = linalg.block_diag(
         np.eye(p + q) / math.sqrt(n), sigma * cholesky(inv(white_X.T @ white_X))
     )
@@ -215,11 +222,11 @@ class ArmaRegression:
         X, n = numbers(new_X, "new_X", dimensions=2), len(self.errors)
         if X.shape[1] != len(self.coefficients) or len(X) > LONGEST:
             raise InputError(f"new_X needs each column of X, and at most {LONGEST:,} rows.")
-        # Let the errors run on into the future, as u = Lε. Because L is zero above its diagonal,
-        # the errors so far reveal the white ε so far. Each future error is a weighted sum of those,
-        # which we know, and of the ε to come, which average 0. So the first part is our forecast of
-        # it, and the second is by how much we miss. For AR(1), k periods on, they are φᵏ times the
-        # last error, and a miss with the variance σ²(1 + φ² + … + φ²ᵏ⁻²).
+        # Let the errors run on into the future, as L times white noise. Because L is zero above its
+        # diagonal, the errors so far reveal the noise so far. Each future error is a weighted sum
+        # of that, which we know, and of the noise to come, which averages 0. So the first part is
+        # our forecast of it, and the second is by how much we miss. For AR(1), k periods on, they
+        # are φᵏ times the last error, and a miss with the variance σ²(1 + φ² + … + φ²ᵏ⁻²).
         L = cholesky(linalg.toeplitz(autocovariances(self.ar, self.ma, n + len(X))))
         so_far = linalg.solve_triangular(L[:n, :n], self.errors, lower=True)
         means = X @ self.coefficients + L[n:, :n] @ so_far

@@ -5,8 +5,10 @@ p-value is such an area, and t* is the point that cuts off a given one. Everythi
 from independent standard normal variables Z:
 
     χ² on k degrees of freedom   a sum of k of their squares. Chapter 3 shows that SSE/σ² is one;
-    t on m                       Z over the root of an independent χ²/m, as estimate/SE is;
+    t on m                       Z over the root of an independent χ²/m;
     F on (k, m)                  the ratio of two independent χ², each over its degrees of freedom.
+
+For example, (b₁ − β₁)/SE is Z/(s/σ), and s²/σ² is χ²/m. The unknown σ cancels, which leaves t.
 
 Chapter 1's five points gave t = 2.1213 on 3 degrees of freedom, where the density that we derive
 below is 0.3676/(1 + t²/3)². On paper, cut the way from 0 to t into three strips, each 0.7071 wide:
@@ -35,7 +37,8 @@ from .simple import Array, InputError
 
 Density = Callable[[Array], Any]
 
-# THE DENSITIES. Each takes one number, or an array of them.
+# THE DENSITIES. Each takes one number, or an array of them. One rule does most of the work:
+# stretching a variable by c spreads its chances c times as wide, and divides its density by c.
 
 
 def normal_density(z: Any) -> Any:
@@ -51,7 +54,8 @@ def chi_squared_density(x: Any, df: float) -> Any:
     # of that step. Together they make the shape xᵃ⁻¹·exp(−x/2), with a = k/2.
     #
     # The area under xᵃ⁻¹·exp(−cx) is Γ(a)/cᵃ. For c = 1 that is what the *gamma function* Γ means,
-    # and any other c only squeezes the curve. We divide by that area, here with c = ½.
+    # and any other c only squeezes the curve. We divide by that area, here with c = ½. On trust:
+    # Γ(½) = √π, Γ(1) = 1 and Γ(a + 1) = aΓ(a), which make the 0.3676 above 2/(π√3).
     a = half(df)
     log_shape = special.xlogy(a - 1, np.abs(x)) - np.abs(x) / 2  # logs, since Γ grows so fast
     return np.exp(log_shape - a * math.log(2) - math.lgamma(a)) * np.greater_equal(x, 0)
@@ -62,11 +66,10 @@ def t_density(t: Any, df: float) -> Any:
     if df == math.inf:
         return normal_density(t)
     # If V were known to be v, this would be a normal with the standard deviation √(m/v), and the
-    # density √(v/m)·exp(−vt²/2m)/√(2π). Now average over v, by multiplying by its χ² density. What
-    # depends on v is vᵃ⁻¹·exp(−cv) again, with a = (m + 1)/2 and c = (1 + t²/m)/2, so the area is
-    # Γ(a)/cᵃ. That leaves (1 + t²/m)⁻ᵃ: a bell whose tails fall only as a power of t. The constant
-    # factors collect into √m times B(½, m/2), where the *beta function* B(a, b) is
-    # Γ(a)Γ(b)/Γ(a + b).
+    # density √(v/m)·exp(−vt²/2m)/√(2π). To average that over v, multiply by v's χ² density and take
+    # the area. What depends on v is vᵃ⁻¹·exp(−cv) again, with a = (m + 1)/2 and c = (1 + t²/m)/2,
+    # so the area is Γ(a)/cᵃ. That leaves (1 + t²/m)⁻ᵃ: a bell whose tails fall only as a power of
+    # t. The constants make √m·B(½, m/2), with the *beta function* B(a, b) = Γ(a)Γ(b)/Γ(a+b).
     log_shape = -(df + 1) / 2 * np.log1p(np.square(t) / (2 * half(df)))
     return np.exp(log_shape - special.betaln(1 / 2, df / 2)) / math.sqrt(df)
 
@@ -74,8 +77,8 @@ def t_density(t: Any, df: float) -> Any:
 def f_density(f: Any, df_top: float, df_bottom: float) -> Any:
     """The density of (U/k)/(V/m), where U and V are χ² on k = df_top and m = df_bottom."""
     # The same two steps. Given V = v, this is a χ² times m/(kv), and averaging over v gives a gamma
-    # function once more. With r = kf/m, which is U/V, the shape is rᵃ⁻¹/(1 + r)ᵃ⁺ᵇ. For k = 1 it
-    # is the shape of t², as it must be, since Z² is a χ² on one degree of freedom.
+    # function once more. With a = k/2, b = m/2 and r = kf/m, the shape is rᵃ⁻¹/(1 + r)ᵃ⁺ᵇ. For
+    # k = 1 it is the shape of t², as it must be, since Z² is a χ² on one degree of freedom.
     a, b = half(df_top), half(df_bottom)
     r = np.abs(f) * a / b
     log_shape = special.xlogy(a - 1, r) - (a + b) * np.log1p(r)
@@ -126,18 +129,18 @@ def search_for_t_star(level: float, df: float) -> float:
 
 
 def normal_scores(n: int) -> Array:
-    """Where n sorted normal values should lie: the horizontal axis of a Q–Q plot."""
+    """Where n sorted normal values should lie. A Q–Q plot draws sorted residuals against them."""
     # Give each value an equal share of the area, and put it in the middle of its share. For ten
     # values or fewer, R nudges them inwards. ndtri finds the z that has a given area below it.
     nudge = 3 / 8 if n <= 10 else 1 / 2
     return np.asarray(special.ndtri((np.arange(1, n + 1) - nudge) / (n + 1 - 2 * nudge)))
 
 
-# THE SAME AREAS, QUICKLY. Strips give about six digits, and slowly. But the area under the χ² shape
-# is a classical function, the *incomplete gamma*. And if we measure F by V's share of the sum,
-# V/(U + V) = m/(m + kf), the area under its shape is the *incomplete beta*. scipy has both, to all
-# 16 digits. The rest of slr calls the five functions below, and each example sets the strips beside
-# scipy. base/tails.py adds only guards against rounding, and no statistics.
+# THE SAME AREAS, QUICKLY. Strips are slow, and give about six digits, or fewer in a heavy tail.
+# But the area under the χ² shape is a classical function, the *incomplete gamma*. And if we measure
+# F by V's share of the sum, V/(U + V) = m/(m + kf), the area under its shape is the *incomplete
+# beta*. scipy has both, in full. The rest of slr calls the five functions below, whose examples set
+# the strips beside scipy. base/tails.py adds only guards against rounding, and no statistics.
 
 
 def chi_squared_tail(statistic: float, df: float) -> float:

@@ -10,7 +10,8 @@ Three pieces of notation do the rest. In a product AB, entry (i, j) is row i of 
 B, pair by pair and added up, so Xb is the column of fitted values. X′ is X with its rows made
 columns, so X′X holds the sum of products of every two columns. Their sums of squares lie on its
 *diagonal*, from top left to bottom right. And (X′X)⁻¹ undoes multiplying by X′X, as 1/Sxx undoes
-Sxx. Python writes these as A @ B, X.T and inv.
+Sxx. It exists unless some column is a combination of the others. Python writes these as A @ B, X.T
+and inv. Two more facts: (AB)′ = B′A′, and I is the matrix that changes nothing, as (X′X)⁻¹X′X is.
 
 Here are the five points of simple.py, with a second predictor z. Check them on paper:
 
@@ -144,7 +145,7 @@ def sequential_sums_of_squares(X: ArrayLike, y: ArrayLike) -> Array:
 
 
 def sequential_f_tests(X: ArrayLike, y: ArrayLike) -> Array:
-    """F and its p-value, for each of those sums. A factor's row in R adds up its columns' sums."""
+    """F and its p-value, for each of those sums. R adds up the columns of one predictor."""
     # Every row is divided by the s² of the *whole* model. A smaller model's s² would still hold
     # what the later columns explain, and would pass that off as error. So a row's F is not that of
     # `nested_f_test` with only the columns up to it, except in the last row.
@@ -214,9 +215,9 @@ class Regression:
     @property
     def rstandard(self) -> Array:
         """Each residual over its own standard deviation, so that all can be judged on one scale."""
-        # e = (I − H)ε, whose covariance is σ²(I − H)(I − H)′. Fitting twice is fitting once, so
-        # HH = H, and that is σ²(I − H). A point of high leverage h pulls the fit to itself, and its
-        # residual has only the variance σ²(1 − h). At h = 1 it is always 0, and says nothing.
+        # H's formula gives H′ = H, HX = X and HH = H. So e = (I − H)y is (I − H)ε, with the
+        # covariance σ²(I − H)(I − H)′ = σ²(I − H). A point of high leverage h pulls the fit to
+        # itself, and its residual has only the variance σ²(1 − h). At h = 1 it is always 0.
         spread = self.sigma * np.sqrt(np.where(self.leverage < 1 - 1e-7, 1 - self.leverage, np.nan))
         return np.array(list(map(ratio, self.residuals.tolist(), spread.tolist())))
 
@@ -243,8 +244,8 @@ class Regression:
         """Akaike's criterion: how badly the model should fit *new* data. Smaller is better."""
         # The fit takes in the errors along its p axes. That lowers SSE by pσ² on average, and puts
         # the fitted values off by as much, so fresh responses would be missed by 2pσ² more than
-        # these were. In −2·log-likelihood, that is 2 for each coefficient. σ costs 2 as well, which
-        # we take on trust.
+        # these were. In −2·log-likelihood, that is 2 for each coefficient if σ is known. We take on
+        # trust that, for large n, estimating σ costs just 2 more.
         return -2 * self.log_likelihood + 2 * (self.n - self.df + 1)
 
     def coefficient_intervals(self, level: float = 0.95) -> Array:

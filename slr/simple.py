@@ -79,8 +79,8 @@ def regress(x: ArrayLike, y: ArrayLike) -> "Line":
     df = n - 2
     s = math.sqrt(sse / df)
 
-    # THE TESTS. Is the slope far from zero, when measured in its own standard errors? The
-    # intercept is the height of the line at x = 0, so its standard error is that of a height.
+    # THE TESTS. Is the slope far from zero, when measured in its own standard errors (how much it
+    # varies from sample to sample: see below)? The intercept is the height of the line at x = 0.
     slope_se = slope_standard_error(s, sxx)
     intercept_se = height_standard_error(s, n, sxx, distance=0 - x_mean)
     slope_t = ratio(slope, slope_se)
@@ -93,7 +93,7 @@ def regress(x: ArrayLike, y: ArrayLike) -> "Line":
     sst = ssr + sse
     r_squared = ratio(ssr, sst)
     # Even a useless predictor explains a little by luck. Comparing variances, each sum over its
-    # own degrees of freedom, takes that luck away on average.
+    # own degrees of freedom, takes that luck away on average. SST has n − 1, as Σ(y − ȳ) = 0.
     adj_r_squared = 1 - ratio(sse / df, sst / (n - 1))
     # If β₁ = 0, b₁² averages σ²/Sxx, so SSR averages σ², as s² does. A ratio F far above 1 counts
     # against that. And F = b₁²Sxx/s² is just t²: here the F test and the t test are the same test.
@@ -130,8 +130,9 @@ def height_standard_error(s: float, n: int, sxx: float, distance: float) -> floa
     0.5
     """
     # The height is ȳ + b₁(x − x̄). The line can shift, as ȳ does with variance σ²/n, and it can
-    # tilt, which matters more the farther out we look. The two variances add, because the
-    # covariance of ȳ and b₁ is σ²Σw/n, with the w above, and Σw = 0.
+    # tilt, which matters more the farther out we look. The variance of a sum is the two variances
+    # plus twice their *covariance*, the average product of their two misses. For weighted sums Σaε
+    # and Σwε that is σ²Σaw. Here each a is 1/n, and with the w above Σw = 0, so the variances add.
     return s * math.sqrt(1 / n + distance**2 / sxx)
 
 
