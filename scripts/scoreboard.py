@@ -4,6 +4,7 @@ A library that is missing is passed over. To install them all, from the project'
 
     python -m venv ../board
     ../board/bin/pip install . statsmodels scikit-learn duckdb pingouin mlxtend linearmodels
+    ../board/bin/pip install pyfixest
     npm install --prefix ../board simple-statistics jstat regression
     npm install --prefix ../board ml-regression-multivariate-linear
     Rscript -e 'install.packages("jsonlite")'
@@ -35,6 +36,7 @@ LIBRARIES = [
     ("scikit-learn", "`LinearRegression`", "sklearn_linear.py"),
     ("pingouin", "`linear_regression`", "pingouin_linear.py"),
     ("linearmodels", "`IV2SLS`", "linearmodels_ols.py"),
+    ("pyfixest", "`feols`", "pyfixest_feols.py"),
     ("mlxtend", "`LinearRegression`", "mlxtend_linear.py"),
     ("duckdb", "`regr_*`", "duckdb_regr.py"),
     ("simple-statistics", "`linearRegression`", "npm/simple_statistics.js"),
@@ -81,7 +83,7 @@ def with_slr(request):
         fit = slr.arima(*model, order=request["order"], time=False)
     else:
         fit = slr.lm(*model, request["weights"])
-    return slr.report(fit, request["newdata"], request["level"])
+    return slr.report(fit, request["newdata"], request["level"], request["cluster"])
 
 
 def print_row(name, version, program, nist):

@@ -106,6 +106,15 @@ def solver(
             "predicted": new_x @ b,
             "se_fit": se_fit,
         }
+        meats = {"hc0": 1, "hc1": n / np.float64(df), "hc2": 1 / (1 - h), "hc3": 1 / (1 - h) ** 2}
+        bread = a @ inverse if normal or covariance else q @ half.T
+        pushes = bread * (e * root_w)[:, None]
+        for kind, stretch in meats.items():
+            found[f"{kind}_std_errors"] = np.sqrt((pushes.T**2 * stretch).sum(axis=1) / (df > 0))
+        if cluster := request.get("cluster"):
+            totals = (np.unique(cluster)[:, None] == cluster) @ pushes
+            correction = len(totals) / (len(totals) - 1) * (n - 1) / df
+            found["cluster_std_errors"] = np.sqrt(correction * (totals**2).sum(axis=0))
         intervals = {"coefficient": (b, se), "mean": (new_x @ b, se_fit)}
         intervals["prediction"] = new_x @ b, np.hypot(se_fit, sigma)
         for name, (centre, error) in intervals.items():
@@ -125,7 +134,7 @@ def pivoting(request):
     found = solver(intercept=intercept)(request | {"x": x[:, kept], "new_x": new_x[:, kept]})
     del found["anova_sum_sq"]  # it would follow the order of the pivots
     for key in found:
-        if key.startswith(("coefficient", "std_errors", "t_values", "p_values")):
+        if key.startswith("coefficient") or key.endswith(("std_errors", "t_values", "p_values")):
             values, found[key] = found[key], np.full(x.shape[1], np.nan)
             found[key][kept] = values
     return found

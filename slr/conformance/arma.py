@@ -13,7 +13,7 @@ import numpy as np
 from scipy import linalg, special
 
 from ..base.arithmetic import Array, quietly
-from ..reference.quantities import PER_COEFFICIENT, PER_NEW_ROW
+from ..reference.quantities import PER_NEW_ROW, VECTORS
 from .expectations import Expectation, Target, numbers_of
 from .tolerances import SMALLEST_P
 
@@ -126,6 +126,6 @@ def arma_expectation(
     others = series.targets(
         theta, misses, False, lambda theta: series.outer_product_errors(theta, misses / 100)
     )
-    named = dict.fromkeys(PER_COEFFICIENT[1:], OUTER_PRODUCT)
+    named = dict.fromkeys(list(VECTORS.values())[1:], OUTER_PRODUCT)
     named |= {"fitted": UNSCALED, "residuals": UNSCALED}
     return Expectation(stored, targets, others={k: (name, others[k]) for k, name in named.items()})

@@ -23,6 +23,7 @@ class Case:
     newdata: Any = None
     weights: Any = None
     level: float = 0.95
+    cluster: Any = None
     order: list[int] | None = None  # (p, d, q), for ARMA errors
     stored: dict[str, Any] | None = None  # answers that the oracle cannot give
 
@@ -37,7 +38,7 @@ class Case:
 
     @cached_property
     def least_squares(self) -> Expectation:
-        return linear_expectation(self.fit, self.newdata, self.level)
+        return linear_expectation(self.fit, self.newdata, self.level, self.cluster)
 
     @cached_property
     def expected(self) -> Expectation:
@@ -47,7 +48,7 @@ class Case:
 
     @cached_property
     def readings(self) -> list[Reading]:
-        return other_readings(self.fit, self.data, self.newdata, self.level)
+        return other_readings(self.fit, self.data, self.newdata, self.level, self.cluster)
 
     @property
     def size(self) -> int:
@@ -58,10 +59,10 @@ class Case:
         """The line that a program reads. Its matrices are worked out exactly, then rounded."""
         design = self.fit.design
         with decimal.localcontext(CONTEXT):
-            x, new_x = design.columns(), design.new_columns(self.newdata)[0]
-        told = "id", "formula", "data", "newdata", "level", "weights"
+            columns, new_x = design.columns_and_response(), design.new_columns(self.newdata)[0]
+        told = "id", "formula", "data", "newdata", "level", "weights", "cluster"
         request = {key: getattr(self, key) for key in told}
-        for key, values in {"x": x.T, "y": design.y, "new_x": new_x.T}.items():
+        for key, values in {"x": columns[:-1].T, "y": columns[-1], "new_x": new_x.T}.items():
             request[key] = values.astype(float).tolist()
         if self.order:
             request["order"] = self.order

@@ -16,7 +16,7 @@ from typing import Any
 from ..reference.oracle import CONTEXT
 from .case import Case, some_rows
 
-VERSION = 2
+VERSION = 3
 Columns = dict[str, list[Any]]
 TEN = Decimal(10)
 
@@ -91,8 +91,8 @@ def no_intercept() -> Iterator[Case]:
     yield classic("no-intercept", "cars", "dist ~ 0 + speed")
     yield classic("no-intercept", "trees", "Volume ~ Girth + Height - 1")
     yield classic("no-intercept", "PlantGrowth", "weight ~ 0 + group")
-    terms = {"line": "x", "unrelated": "e", "plane": "x + u + v", "parabola": "x + I(x^2)"}
-    for seed, (name, right) in enumerate(terms.items(), 100):
+    rights = {"line": "x", "unrelated": "e", "plane": "x + u + v", "parabola": "x + I(x^2)"}
+    for seed, (name, right) in enumerate(rights.items(), 100):
         yield make("no-intercept", name, f"y ~ 0 + {right}", sample(seed))
     yield make("no-intercept", "four-points", "y ~ 0 + x", sample(110, 4))
 
@@ -118,9 +118,9 @@ def factors() -> Iterator[Case]:
     yield classic("factors", "ToothGrowth", "len ~ supp * dose")
     yield classic("factors", "ToothGrowth", "len ~ supp + factor(dose)", "toothgrowth-doses")
     yield classic("factors", "warpbreaks", "breaks ~ wool * tension")
-    terms = {"two-groups": "h", "one-way": "g", "two-way": "g + h", "crossed": "g * h"}
-    terms |= {"parallel": "x + g", "slopes": "x * g", "nested": "g / x", "one-start": "x:g"}
-    for seed, (name, right) in enumerate(terms.items(), 300):
+    rights = {"two-groups": "h", "one-way": "g", "two-way": "g + h", "crossed": "g * h"}
+    rights |= {"parallel": "x + g", "slopes": "x * g", "nested": "g / x", "one-start": "x:g"}
+    for seed, (name, right) in enumerate(rights.items(), 300):
         yield make("factors", name, f"y ~ {right}", sample(seed, 29, noise=4))
 
 
@@ -239,9 +239,37 @@ def degenerate() -> Iterator[Case]:
     yield new("one-row-origin", "0 + x", 1)
 
 
+def terms() -> Iterator[Case]:
+    data = sample(1100, noise=3)
+    yield make("terms", "mean", "y ~ 1", data)
+    yield make("terms", "weighted-mean", "y ~ 1", data, weights=data["v"])
+    yield make("terms", "offset", "y ~ x + offset(u)", data)
+    data = sample(1101, 100, noise=3) | {"site": [f"s{7 * i % 30:02}" for i in range(100)]}
+    yield make("terms", "wide-factor", "y ~ x + site", data)
+
+
+def clusters() -> Iterator[Case]:
+    rows = range(40)
+    kinds = {
+        "even": ("x", [i // 5 for i in rows]),
+        "two": ("x", [i // 25 for i in rows]),
+        "one-row-each": ("x", list(rows)),
+        "uneven": ("x + u", [i.bit_length() for i in rows]),
+        "scattered": ("x + g", [10 * (3 * i % 7) + 5 for i in rows]),
+        "weighted": ("x + u", [i % 6 for i in rows]),
+        "origin": ("0 + x", [i // 4 for i in rows]),
+    }
+    for seed, (name, (right, cluster)) in enumerate(kinds.items(), 1200):
+        data = sample(seed, len(rows), noise=2)
+        luck = dict(zip(cluster, data["v"]))  # which all the rows of a cluster share
+        data["y"] = [y + luck[each] for y, each in zip(data["y"], cluster)]
+        options: dict[str, Any] = {"weights": data["v"]} if name == "weighted" else {}
+        yield make("clusters", name, f"y ~ {right}", data, cluster=cluster, **options)
+
+
 @functools.cache
 def built_in() -> tuple[Case, ...]:
     groups = textbook, no_intercept, weights, factors, aliasing, missing, tiny_p, offsets
-    more = rescaling, conditioning, arma, degenerate
+    more = rescaling, conditioning, arma, degenerate, terms, clusters
     with decimal.localcontext(CONTEXT):
         return tuple(case for group in (*groups, *more) for case in group())

@@ -13,7 +13,8 @@ import numpy as np
 
 from ..base.arithmetic import Array, quietly
 from ..distributions import f_tail, t_critical, two_sided_tail
-from ..reference.quantities import P_VALUES
+from ..linear.robust import TYPES
+from ..reference.quantities import P_VALUES, ROBUST
 from ..simple import interval
 from . import degenerate
 from .cut_offs import CutOff, find_cut_off
@@ -161,6 +162,24 @@ def wrong_df(run: Run) -> bool:
     return False
 
 
+def other_kind_of_errors(run: Run) -> str:
+    """Advice, if standard errors that are given as one kind are the right ones of another."""
+    kinds = dict(zip(("std_errors", *ROBUST), ("classical", *TYPES, "clustered")))
+
+    def is_kind(verdict: CaseVerdict, key: str, other: str) -> bool:
+        target = verdict.case.expected.targets.get(other)
+        return target is not None and np.allclose(verdict.given[key], target.truth, 1e-6, 0, True)
+
+    found = []
+    for key in kinds:
+        wrong = [verdict for verdict, _, _ in misses(easy(run), key)]
+        matches = {other: [is_kind(v, key, other) for v in wrong] for other in kinds}
+        best = max(matches, key=lambda other: sum(matches[other]))
+        if best != key and mostly(matches[best]):
+            found.append(f"{key} holds {kinds[best]} errors, which belong under {best}.")
+    return " ".join(["Another kind of standard error:", *found]) if found else ""
+
+
 CAUSES: dict[str, tuple[Callable[[Run], bool], str]] = {
     "rounded-output": (rounded_output, "Rounded output: print all 17 digits of each number."),
     "single-precision": (
@@ -209,6 +228,8 @@ def likely_causes(run: Run) -> dict[str, str]:
     # A fault that has been reproduced is no evidence of anything else.
     rest = [v for v in run if not cut or v not in cut.explained]
     causes = {name: advice for name, (test, advice) in CAUSES.items() if test(rest)}
+    if advice := other_kind_of_errors(rest):
+        causes["robust-errors"] = advice
     # The finest cut-off that X′X allows is about 1e-8 in X, so that one comes with the method.
     if cut and not ("normal-equations" in causes and cut.low < 1e-7):
         causes.pop("units", None)  # the cut-off is the threshold that its advice would ask for

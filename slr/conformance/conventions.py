@@ -15,7 +15,7 @@ from ..least_squares import adjusted_r_squared, f_statistic
 from ..linear.lm import Fit, counted, fit_design
 from ..linear.solver import inner_products, sums_of_squares
 from ..reference.oracle import CONTEXT, without_roundoff
-from ..reference.quantities import LIKELIHOOD, PER_ROW
+from ..reference.quantities import LIKELIHOOD, PER_NEW_ROW, PER_ROW
 from .case import Case
 from .expectations import Expectation, Target, linear_expectation
 from .tolerances import ENOUGH_DIGITS, SMALLEST_P, TAIL_ERROR
@@ -29,6 +29,8 @@ ZEROS = "gives 0, not null, for a dropped column"
 LEFT_OUT = "leaves aliased columns out of its lists"
 REFUSES = "refuses aliased columns"
 ALL_ROWS = "lists rows that the fit does not use"
+NO_OFFSET = "leaves the offset out of fitted values and predictions, as the request's y does"
+LEVERAGE_ONE = "gives no HC2 or HC3 error at all if a row has leverage 1"
 NAMES = "names or orders the terms in its own way"
 
 Alternative = tuple[str, Target]
@@ -67,7 +69,7 @@ def without_columns(fit: Fit, dropped: Array) -> Fit | None:
 
 def reduced_expectation(case: Case, reduced: Fit) -> Expectation:
     """What to expect of a fit from `without_columns`, which may have lost even its intercept."""
-    found = linear_expectation(reduced, case.newdata, case.level)
+    found = linear_expectation(reduced, case.newdata, case.level, case.cluster)
     if not (reduced.design.formula.intercept and reduced.solution.aliased[0]):
         return found
     # R² and F are still about the mean, and are as before if other columns make up the constant.
@@ -95,6 +97,9 @@ def alternatives(
         yield "measures R² and F about the mean, even without an intercept", centred[key]
     if key in ("anova_df", "anova_sum_sq"):
         yield "gives the analysis of variance a line for each column", by_column(key, fit, usual)
+    if key in ("hc2_std_errors", "hc3_std_errors") and 1 in case.expected.report["leverage"]:
+        yield LEVERAGE_ONE, Target(np.nan * usual.truth, *np.zeros((2, len(usual.truth))))
+    yield from without_offset(key, case, usual)
     if (w := fit.design.weights) is None:
         return
     if key == "residuals":
@@ -108,6 +113,17 @@ def alternatives(
                 yield f"{COUNTS_ZEROS}, and {convention}", target
             # With the log of a zero weight in it, the likelihood is not finite.
             yield COUNTS_ZEROS, Target(np.array([np.nan]), np.zeros(1), np.zeros(1))
+
+
+def without_offset(key: str, case: Case, usual: Target) -> Iterator[Alternative]:
+    """A program that reads a request's matrices never sees the offset. One's own data show it."""
+    design = case.fit.design
+    if design.offset is None or not case.group:
+        return
+    if key == "fitted":
+        yield NO_OFFSET, usual.shifted(-counted(case.fit, design.offset).astype(float))
+    elif key in PER_NEW_ROW and key != "se_fit":
+        yield NO_OFFSET, usual.shifted(-np.array(design.new_columns(case.newdata)[1], float))
 
 
 def for_series(key: str, case: Case, usual: Target) -> Iterator[Alternative]:
@@ -179,7 +195,7 @@ def counting_zeros(key: str, case: Case, fit: Fit) -> Target:
         tiny = w.max() / 10**40
         design = dataclasses.replace(fit.design, weights=np.where(w > 0, w, tiny))
         counting = without_roundoff(fit_design(design, fit.rule))
-    found = linear_expectation(counting, case.newdata, case.level).targets[key]
+    found = linear_expectation(counting, case.newdata, case.level, case.cluster).targets[key]
     if key in LIKELIHOOD:  # the vanishing weights have no place in its ½Σlog w
         logs = (len(w) - fit.n) * float(tiny.ln())
         return found.shifted(-logs / 2 if key == "log_likelihood" else logs)

@@ -25,7 +25,7 @@ class Target:
     low: Any = np.nan
     high: Any = np.nan
 
-    def shifted(self, change: float) -> "Target":
+    def shifted(self, change: float | Array) -> "Target":
         ends = {"low": self.low + change, "high": self.high + change}
         return replace(self, truth=self.truth + change, **ends)
 
@@ -70,9 +70,9 @@ def target(key: str, truth: Array, rounding: Any, gamma: float) -> Target:
 
 
 @quietly
-def linear_expectation(fit: Fit, newdata: Any, level: float) -> Expectation:
+def linear_expectation(fit: Fit, newdata: Any, level: float, cluster: Any) -> Expectation:
     with decimal.localcontext(CONTEXT):
-        answers = report(fit, newdata, level)
+        answers = report(fit, newdata, level, cluster)
         truths, sizes = numbers_of(answers), Sensitivity(fit)
         new_x = None if newdata is None else fit.design.new_columns(newdata)[0].astype(float)
         errors = dict.fromkeys(COUNTS, 0.0) | tolerances(fit, sizes, truths, new_x, level)

@@ -20,8 +20,10 @@ README = f"""\
 `index.json` lists the cases, and `requests.jsonl` has every request, one to a line.
 Each `GROUP/ID.json` holds:
 
-- `request`: `formula`, `data`, `weights`, `newdata` and `level`. The same problem as matrices is
-  `x` (by rows, with any intercept column), `y` and `new_x`. ARMA cases add `order`: p, d and q.
+- `request`: `formula`, `data`, `weights`, `cluster`, `newdata` and `level`. The same problem as
+  matrices is `x` (by rows, with any intercept column), `y` and `new_x`. That `y` has any offset
+  taken from it, but the expected fitted values and predictions include the offset.
+  ARMA cases add `order`: p, d and q.
 - `expected`: the answers, under the keys of slr's report. null means undefined.
 - `tolerance`: for each answer, the largest absolute error that passes. null means not judged.
 - `data_source` and `answer_source`: where they came from.

@@ -90,7 +90,8 @@ def trials(run: Run, key: str) -> list[Trial]:
     found = []
     for verdict in run:
         answered = key in verdict.given and key in verdict.findings
-        if not answered or verdict.case.fit.solution.aliased.any():
+        fit = verdict.case.fit
+        if not answered or fit.solution.aliased.any() or fit.design.offset is not None:
             continue
         sent = json.loads(verdict.case.request)
         w = np.array(sent["weights"] or np.ones(len(sent["y"])))

@@ -170,7 +170,7 @@ def model_fitted(verdict: CaseVerdict) -> tuple[Fit, Expectation]:
     if len(values) != len(fit.names):
         return fit, case.expected
     undefined = ~np.isfinite(values)
-    zeros = (values == 0) & (key in ("coefficients", "std_errors"))
+    zeros = (values == 0) & key.endswith(("coefficients", "std_errors"))
     for dropped in undefined | zeros, undefined:
         usual = np.array_equal(dropped, fit.solution.aliased)
         chosen = (
@@ -296,7 +296,8 @@ def judge_nearest(
     keys = [key for key in unjudged.given if key in expected.targets]
     keys += ["fitted"] if conventions.SHARED in unjudged.conventions else []
     usual = fit is case.fit
-    readings = case.readings if usual else other_readings(fit, case.data, case.newdata, case.level)
+    asked = case.data, case.newdata, case.level, case.cluster
+    readings = case.readings if usual else other_readings(fit, *asked)
     for reading in (reading for reading in readings if reading.keeps_rank):
         targets = {key: expected.moved_to(key, reading.truth(key)) for key in keys}
         verdict = judge_against(unjudged, reading.fit, targets, digits)

@@ -69,6 +69,7 @@ class Reading:
     arrays: Arrays
     newdata: Any
     level: float
+    cluster: Any
 
     @cached_property
     def fit(self) -> Fit:
@@ -85,7 +86,7 @@ class Reading:
     @cached_property
     def numbers(self) -> dict[str, Array]:
         with decimal.localcontext(CONTEXT):
-            return numbers_of(report(self.fit, self.newdata, self.level))
+            return numbers_of(report(self.fit, self.newdata, self.level, self.cluster))
 
     def truth(self, key: str) -> Array:
         # Many libraries give nothing but these, and the rest of a report costs more than the fit.
@@ -164,7 +165,7 @@ def without_aliased(arrays: Arrays, fit: Fit) -> Arrays:
 
 
 @quietly
-def other_readings(fit: Fit, data: Any, newdata: Any, level: float) -> list[Reading]:
+def other_readings(fit: Fit, data: Any, newdata: Any, level: float, cluster: Any) -> list[Reading]:
     """Those that differ from the oracle's, and from one another. Whole numbers have none."""
     with decimal.localcontext(CONTEXT):
         decimals = arrays_of(fit.design, newdata)
@@ -173,4 +174,4 @@ def other_readings(fit: Fit, data: Any, newdata: Any, level: float) -> list[Read
             arrays = without_aliased(candidate, fit)
             if not any(all(map(same, arrays, seen)) for seen in distinct):
                 distinct.append(arrays)
-    return [Reading(fit, arrays, newdata, level) for arrays in distinct[1:]]
+    return [Reading(fit, arrays, newdata, level, cluster) for arrays in distinct[1:]]

@@ -42,6 +42,8 @@ def is_near(key: str, ours: str) -> bool:
     # Another word or another initial names another quantity: residual_se, z_values.
     if len(words(key)) > len(words(ours)) or typed[:1] != right[:1]:
         return False
+    if any(map(str.isdigit, right)) and re.findall(r"\d", typed) != re.findall(r"\d", right):
+        return False  # and so does another number: hc4_std_errors
     shared = sum(block.size for block in SequenceMatcher(None, typed, right).get_matching_blocks())
     slips = max(len(typed), len(right)) - shared
     return slips <= min(len(right) // 5, 2)  # none in a short key: aicc is not aic

@@ -94,6 +94,7 @@ def assert_matches(
     weights: Any = None,
     newdata: Any = None,
     level: float = 0.95,
+    cluster: Any = None,
 ) -> None:
     """Assert that results, under any of the report's keys, agree with the oracle's to `digits`.
 
@@ -111,12 +112,15 @@ def assert_matches(
     if digits is not None:
         require_number(digits, "digits", least=1)
         require(digits <= ALL_DIGITS, f"A float has only {ALL_DIGITS:g} digits, not {digits}.")
-    case = Case("", "", "", formula, data, newdata=newdata, weights=weights, level=level)
+    case = Case("", "", "", formula, data, newdata, weights, level, cluster)
     answer = dict(results)
     for key, value in results.items():
         known = (*NUMBERS, *LABELS)
         require(key in known, f"The report has no key {key!r}. {suggestion(str(key), known)}")
         require(newdata is not None or key not in PER_NEW_ROW, f"To check {key}, give newdata.")
+        require(
+            cluster is not None or key != "cluster_std_errors", f"To check {key}, give cluster."
+        )
         if key in PER_COEFFICIENT and isinstance(value, Mapping):
             names = case.fit.names
             for name in value:

@@ -135,6 +135,7 @@ def tolerances(
         "bic": 2 * log_likelihood,
         **variation(fit, truth, Uncertain(sizes.e, in_ratios), shift),
         **by_row(fit, sizes, truth, sigma, min(shift, in_ratios)),
+        **sandwiches(fit, sizes, truth, reach, min(shift, in_ratios)),
         **dict.fromkeys(("fitted", "residuals"), shift / counted(fit, sizes.root_w)),
     }
     if new_x is not None:
@@ -187,6 +188,33 @@ def by_row(
     }
 
 
+def sandwiches(
+    fit: Fit, sizes: Sensitivity, truth: dict[str, Array], reach: Uncertain, shift: float
+) -> dict[str, Any]:
+    """Robust standard errors. Each is the length of the products aᵢeᵢ, once they are stretched.
+
+    A coefficient's a has the length `reach`, and no aᵢ is over reach·√hᵢ. So the shift in e counts
+    at most by the largest aᵢ, and the shift in a at most by the largest eᵢ.
+    """
+    n, df, h = fit.n, np.float64(fit.df_residual), truth["leverage"]
+    e = abs(truth["residuals"]) * counted(fit, sizes.root_w)
+    turn = sizes.gamma * sizes.condition  # it moves h by at most 2·turn·√(h(1 − h))
+    rest = np.where(h < 1, 1 - h, np.inf)  # a row of leverage 1 has no part in what is defined
+    stretches = {"hc0": 1, "hc1": np.sqrt(n / df), "hc2": rest**-0.5, "hc3": 1 / rest}
+    largest = {k: ((np.sqrt(h) * c).max(), (e * c).max()) for k, c in stretches.items()}
+    most = np.sqrt(2 * n / df)  # a cluster may hold nearly all of a and of e
+    largest["cluster"] = most, most * sizes.e
+    found = {}
+    for kind, (of_a, of_e) in largest.items():
+        if (se := truth.get(f"{kind}_std_errors")) is not None:
+            error = reach.value * of_a * shift + (reach.error + turn * reach.value) * of_e
+            error += se * {"hc2": 1, "hc3": 2}.get(kind, 0) * turn * np.sqrt(h / rest).max()
+            # Textbooks multiply out bread, meat and bread. The terms of that variance cancel.
+            cancelled = shortcut((reach.error * of_e) ** 2 / sizes.gamma, se**2)
+            found[f"{kind}_std_errors"] = error + se - np.sqrt(se**2 - cancelled)
+    return found
+
+
 def open_ranges(fit: Fit, sizes: Sensitivity, truth: dict[str, Array]) -> dict[str, Any]:
     """Where a value may lie if rounding can bring its divisor to 0, so that no tolerance fits it.
 
@@ -222,6 +250,7 @@ def open_ranges(fit: Fit, sizes: Sensitivity, truth: dict[str, Array]) -> dict[s
         "log_likelihood": (likelihood, most),
         "aic": (aic - 2 * most, aic - 2 * likelihood),
         "bic": (bic - 2 * most, bic - 2 * likelihood),
+        **dict.fromkeys(("hc2_std_errors", "hc3_std_errors"), (0, NOISE * truth["std_errors"])),
         "rstandard": (-NOISE, NOISE),
         "rstudent": beyond(np.where(alone, least, 0), r),
         "cooks_distance": (0, NOISE),

@@ -15,15 +15,14 @@ from .design import Design
 
 def read_clusters(cluster: Any, design: Design) -> Array:
     """A number from 0 for each row that counts, from a column's name or its values."""
+    name, values = "cluster", cluster
     if isinstance(cluster, str):
-        name, column = cluster, identifiers(design.source.column(cluster, design.data), cluster)
-    else:
-        name = "cluster"
-        column = identifiers(cluster, name)[pairing(cluster, design.labels, name)]
+        name, values = cluster, design.source.column(cluster, design.data)
+    column = identifiers(values, name)[pairing(values, design.labels, name)]
     require(
         len(column) == design.n_data,
-        f"{name} has {len(column)} rows, but the data have {design.n_data}. Give a value for "
-        "every row, even one that the fit left out.",
+        f"{name} has {len(column)} rows, but the data have {design.n_data}. Give one column's "
+        "name, or a value for every row, even one that the fit left out.",
     )
     rows = np.arange(design.n_data) if isinstance(design.rows, range) else design.rows
     if design.weights is not None:

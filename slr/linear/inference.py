@@ -51,7 +51,8 @@ class Robust(Printed):
     @property
     def coefficients(self) -> Table:
         """The table that is printed. As in R, it has no aliased rows."""
-        return coefficient_table(self.model, "t")[~np.isnan(self.model.coefficients)]
+        table: Table = coefficient_table(self.model, "t")[~np.isnan(self.model.coefficients)]
+        return table
 
     def intervals(self, level: float) -> Table:
         """What `confint` gives."""

@@ -89,6 +89,7 @@ def oracle(
     newdata: Any = None,
     level: float = 0.95,
     subset: Any = None,
+    cluster: Any = None,
 ) -> dict[str, Any]:
     """The report of a linear model, right to the last digit.
 
@@ -96,4 +97,4 @@ def oracle(
     [2.2, 0.6]
     """
     with decimal.localcontext(CONTEXT):
-        return report(exact_fit(formula, data, weights, subset), newdata, level)
+        return report(exact_fit(formula, data, weights, subset), newdata, level, cluster)

@@ -54,7 +54,9 @@ VECTORS |= {"_lower": "coefficient_lower", "_upper": "coefficient_upper"}
 P_VALUES = "slope_p", "intercept_p", "p_values", "f_p_value"
 
 # The report has all but the slope's and the intercept's, which are parts of its vectors.
-PER_COEFFICIENT = tuple(VECTORS.values())
+# It adds the robust standard errors, which no student is asked for.
+ROBUST = tuple(f"{kind}_std_errors" for kind in ("hc0", "hc1", "hc2", "hc3", "cluster"))
+PER_COEFFICIENT = (*VECTORS.values(), *ROBUST)
 PER_ROW = "fitted", "residuals", "leverage", "rstandard", "rstudent", "cooks_distance"
 PER_NEW_ROW = tuple(name for name in QUANTITIES if name.startswith(("predict", "se_fit", "mean_")))
 OF_ONE_PREDICTOR = "sxx", "sxy", "correlation"

@@ -5,18 +5,19 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from ..base.arguments import require_level
-from ..base.arithmetic import quietly
+from ..base.arguments import require, require_level
+from ..base.arithmetic import length, quietly
 from ..linear.anova import anova
 from ..linear.diagnostics import influence
 from ..linear.inference import coefficient_tests
 from ..linear.lm import Fit, counted
 from ..linear.model import Model, aic, bic, fitted, log_likelihood, read_new_rows, summary
+from ..linear.robust import cluster_pushes, response_weights, row_pushes, stretched_residuals
 
 if TYPE_CHECKING:  # a linear model's report need not wait for it
     from ..series.arima import ArimaFit
 
-FORMAT = 1
+FORMAT = 1  # a new key does not change it
 
 
 def jsonable(value: Any) -> Any:
@@ -40,11 +41,12 @@ def series_keys(fit: "ArimaFit") -> dict[str, Any]:
     }
 
 
-def linear_keys(fit: Fit) -> dict[str, Any]:
+def linear_keys(fit: Fit, cluster: Any) -> dict[str, Any]:
     overall, terms, rows = summary(fit), anova(fit), influence(fit)
     whole = "df_residual", "r_squared", "adj_r_squared", "f_statistic", "f_p_value"
     return {
         **{key: getattr(overall, key) for key in whole},
+        **robust_keys(fit, cluster),
         "anova_terms": list(terms.rows),
         "anova_df": [int(df) for df in terms["Df"]],
         "anova_sum_sq": terms["Sum Sq"],
@@ -54,8 +56,22 @@ def linear_keys(fit: Fit) -> dict[str, Any]:
     }
 
 
+def robust_keys(fit: Fit, cluster: Any) -> dict[str, Any]:
+    a = response_weights(fit)
+    pushes = {kind: row_pushes(fit, a, e) for kind, e in stretched_residuals(fit).items()}
+    if cluster is not None:
+        pushes["cluster"] = cluster_pushes(fit, a, cluster)
+    exists = ~fit.solution.aliased & (fit.df_residual > 0)
+    return {
+        f"{kind.lower()}_std_errors": np.where(exists, length(each), np.nan)
+        for kind, each in pushes.items()
+    }
+
+
 @quietly
-def report(fit: Model, newdata: Any = None, level: float = 0.95) -> dict[str, Any]:
+def report(
+    fit: Model, newdata: Any = None, level: float = 0.95, cluster: Any = None
+) -> dict[str, Any]:
     """Every number of a fit, and of its predictions at `newdata`, ready for `json.dumps`.
 
     >>> from slr import lm
@@ -64,6 +80,7 @@ def report(fit: Model, newdata: Any = None, level: float = 0.95) -> dict[str, An
     """
     newdata = read_new_rows(fit, newdata, "report")
     require_level(level)
+    require(cluster is None or isinstance(fit, Fit), "Clusters are only for a fit from slr.lm.")
 
     def interval(name: str, estimate: Any, se: Any) -> dict[str, Any]:
         ends = fit.bounds(estimate, se, level)
@@ -84,7 +101,11 @@ def report(fit: Model, newdata: Any = None, level: float = 0.95) -> dict[str, An
         "t_values": t,
         "p_values": p,
         **interval("coefficient", b, se),
-        **(linear_keys(fit) if isinstance(fit, Fit) else series_keys(cast("ArimaFit", fit))),
+        **(
+            linear_keys(fit, cluster)
+            if isinstance(fit, Fit)
+            else series_keys(cast("ArimaFit", fit))
+        ),
     }
     if newdata is not None:
         centre, se_mean, se_new, _ = fit.expect(newdata)

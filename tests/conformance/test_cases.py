@@ -13,16 +13,18 @@ from slr.cli import main
 from slr.conformance.catalogue import VERSION, built_in, stored
 
 # Not an answer but a seal: a suite whose requests change needs a new version.
-SEALS = {1: "bb4da9d39c54ecd7", 2: "9ef89c2fad196349"}
+SEALS = {1: "bb4da9d39c54ecd7", 2: "9ef89c2fad196349", 3: "64a55af4382f7851"}
 ARMA = [case for case in built_in() if case.order]
 
 
 def test_a_version_always_sends_the_same_requests():
-    def seal(cases):
-        return hashlib.sha256("".join(case.request for case in cases).encode()).hexdigest()[:16]
+    def seal(groups_added=(), key_added=""):
+        text = "".join(case.request for case in built_in() if case.group not in groups_added)
+        return hashlib.sha256(text.replace(key_added, "").encode()).hexdigest()[:16]
 
-    assert seal(built_in()) == SEALS[VERSION]
-    assert seal(case for case in built_in() if case.group != "degenerate") == SEALS[1]
+    assert seal(("terms", "clusters", "degenerate"), '"cluster": null, ') == SEALS[1]
+    assert seal(("terms", "clusters"), '"cluster": null, ') == SEALS[2]
+    assert seal() == SEALS[VERSION]
 
 
 def test_the_suite_is_large_and_its_ids_are_distinct():

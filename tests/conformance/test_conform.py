@@ -37,7 +37,7 @@ def test_householder_passes_every_case_that_it_answers():
     assert result and not result.causes and result.replay is None
     skipped = {v.case.group for v in result.verdicts if v.status != "passed"}
     assert skipped == {"aliasing", "arma"}
-    assert str(result).endswith("PASS: 112 passed, 0 failed, 16 skipped.")
+    assert str(result).endswith("PASS: 123 passed, 0 failed, 16 skipped.")
 
 
 @pytest.mark.parametrize("program", [solver(backwards), solver(givens), solver(invert=True)])
@@ -114,8 +114,9 @@ def test_wrong_degrees_of_freedom_are_found_from_any_one_quantity(key):
 
 @pytest.mark.parametrize("key", NUMBERS)
 def test_a_small_error_in_any_quantity_is_a_fault(key):
-    assert truthful(SMALL)
-    result = truthful(SMALL, **{key: lambda values: values * (1 + 1e-6)})
+    case = "clusters-even" if key == "cluster_std_errors" else SMALL
+    assert truthful(case)
+    result = truthful(case, **{key: lambda values: values * (1 + 1e-6)})
     assert [name for name, f in result.verdicts[0].findings.items() if f.fault] == [key]
     assert result.digits[key] == pytest.approx(6, abs=0.11)
     assert f"{result.digits[key]}*" in str(result)

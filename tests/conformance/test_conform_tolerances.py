@@ -18,6 +18,7 @@ from slr.reference.quantities import COUNTS
 EPSILON = 2.0**-52
 # How many times the worst change a tolerance may be. Some allow for several fair formulas.
 SLACK = {"r_squared": 15, "adj_r_squared": 15, "f_statistic": 7, "f_p_value": 7}
+SLACK |= {f"hc{k}_std_errors": 15 for k in range(4)}
 
 
 @pytest.fixture(autouse=True)

@@ -38,7 +38,7 @@ def giving(*keys, wrong=(), **extra):
 
 @pytest.mark.parametrize("key", NUMBERS)
 def test_a_pass_needs_estimates_or_predictions(key):
-    result = slr.conform(giving(key), SMALL)
+    result = slr.conform(giving(key), "clusters-even")
     assert result.counts["passed"] == 1
     assert bool(result) == (key in ("coefficients", "fitted", "residuals", "predicted"))
     assert ("No estimates or predictions were checked" in str(result)) == (not result)

@@ -27,7 +27,8 @@ def test_the_fixtures_are_many_and_from_a_recent_r():
 @pytest.mark.parametrize("case", CASES, ids=model_id)
 def test_numbers(case):
     report = slr.report(fit_of(case), new_rows(case))
-    assert set(report) == {"format", "formula", *case["report"]}
+    robust = {f"hc{k}_std_errors" for k in range(4)}  # test_robust.py has these
+    assert set(report) == {"format", "formula", *robust, *case["report"]}
     assert (report["format"], report["formula"]) == (1, case["formula"])
     for key, expected in case["report"].items():
         if key in ("terms", "anova_terms", "anova_df", "n", "df_residual"):
