@@ -10,9 +10,10 @@ import numpy as np
 
 from ..base.errors import InputError, suggestion
 from ..reference.quantities import QUANTITIES
-from .diagnosis import Examiner, Verdict, advice
+from .diagnosis import Verdict, advice
 from .hypotheses import Hypothesis
 from .meanings import meaning
+from .tutor import Tutor
 from .working import Problem
 
 
@@ -62,8 +63,8 @@ def check(
     """Say which answers are right, and which mistake lies behind each wrong one.
 
     Answers may be rounded to three significant figures, or to two decimals if that leaves two
-    figures, unless `digits` asks for more. In an autograder's test, write
-    `result = check(...); assert result, str(result)`.
+    figures, and may be worked from values rounded so, unless `digits` asks for more. In an
+    autograder's test, write `result = check(...); assert result, str(result)`.
 
     `coefficient` says which of several is the slope, `null` and `alternative` are those of its
     t test, and `reduced` is the model that the F test compares with.
@@ -93,7 +94,7 @@ def check(
             raise InputError(f"There are two answers for {name!r}. The second is {label!r}.")
         problem.require(name)
         named[name] = None if values is None else [values]
-    feedback = Feedback(tuple(Examiner([problem], digits).diagnose(named)))
+    feedback = Feedback(tuple(Tutor(problem, digits).diagnose(named)))
     if not quiet:
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # not every one has x̄
         print(str(feedback).encode(encoding, "backslashreplace").decode(encoding))

@@ -18,6 +18,7 @@ import numpy as np
 from ..reference.comparison import ALL_DIGITS, agrees
 from ..reference.quantities import P_VALUES, QUANTITIES
 from .custom import Custom
+from .hand_slips import HAND_MISTAKES
 from .mistakes import MISCOUNTS, MISTAKES, PAIR, REWORDED, ROUTES, SLIPS
 from .placeholders import Answer, is_constant, is_placeholder
 from .rounding import allowance, allowances, last_place
@@ -27,6 +28,7 @@ SAME = 6  # digits to which two routes through one calculation agree
 CLOSE = 3.3  # all that rounding to three figures ever promises; enough for an iterative method
 LUCK = {1: 0.25, 2: 1e-4}  # the most `luck` for naming one mistake, or one of the many pairs
 MOST_COUNTS = 4  # with many rows, a rounded answer fits several neighbouring counts
+WORDS = MISTAKES | HAND_MISTAKES
 
 Account = tuple[Slip, ...]
 Search = tuple[list[Slip], int, list[Account]]  # new slips, how many at once, and on top of what
@@ -37,6 +39,7 @@ class Verdict:
     quantity: str
     kind: str  # right, follows, mistake, unknown, rounded, constant, unfounded or missing
     mistakes: tuple[str, ...] = ()  # those that first show here
+    looks_rounded: bool = False  # unknown, but no farther off than rounding on the way could put it
 
     @property
     def earns_points(self) -> bool:
@@ -48,6 +51,8 @@ class Examiner:
 
     A quantity in `by_first` is right if it is right on the first set, whatever the others show.
     """
+
+    slips: Sequence[Slip] = SLIPS  # those that it looks for
 
     def __init__(
         self,
@@ -123,7 +128,7 @@ class Examiner:
         if name not in self.relevant:
             self.relevant[name] = [
                 slip
-                for slip in SLIPS
+                for slip in self.slips
                 if slip.applies(self.problems[0].model)
                 and not all(
                     a.shape == b.shape and np.allclose(a, b, rtol=1e-11, atol=0, equal_nan=True)
@@ -214,7 +219,7 @@ class Examiner:
         first = self.problems[0]
         if "df_residual" not in first.steps_to(name):
             return []
-        history = self.histories([id for id in made if id in MISTAKES])
+        history = self.histories([id for id in made if id in WORDS])
 
         def shows(form: Slip) -> bool:
             accounts = ((form, *kept) for kept in history)
@@ -225,7 +230,8 @@ class Examiner:
 
     def histories(self, made: list[str]) -> list[Account]:
         """A student may make a slip in one place and not in another, so any of them may recur."""
-        old = [slip for slip in SLIPS if slip.id in made and slip.applies(self.problems[0].model)]
+        model = self.problems[0].model
+        old = [slip for slip in self.slips if slip.id in made and slip.applies(model)]
         named = [kept for size in range(4) for kept in different(old, size)]
         miscounts = [form for forms in MISCOUNTS for form in forms if form.id in made]
         return named + [(form, *kept) for form in miscounts for kept in named]
@@ -417,8 +423,12 @@ def advice(verdict: Verdict) -> list[str]:
     what = QUANTITIES.get(verdict.quantity, verdict.quantity)
     if verdict.kind == "mistake":
         return [
-            f"[{id}] {REWORDED.get((id, verdict.quantity), MISTAKES[id])}"
-            for id in verdict.mistakes
+            f"[{id}] {REWORDED.get((id, verdict.quantity), WORDS[id])}" for id in verdict.mistakes
+        ]
+    if verdict.looks_rounded:
+        return [
+            "This looks like rounding on the way, though a small slip could also give it. "
+            "Keep more digits in each step, round only at the end, and check again."
         ]
     return {
         "right": [],

@@ -5,6 +5,7 @@ wrong s, or the student's own wrong slope, can be put in, and carried to every l
 """
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -168,6 +169,7 @@ STEPS: dict[str, Rule] = {
     "sst": lambda w: w.model.sst,
     "correlation": lambda w: w.sxy / np.sqrt(w.sxx * w.model.syy * (w.sst / w.model.sst)),
     "slope": slope,
+    "reversed_slope": lambda w: w.sxy / w.model.syy,  # of x on y
     "slopes": lambda w: with_slope(w, w.model.truth["coefficients"], w.slope),
     "intercept": intercept,
     "fitted": lambda w: w.model.truth["fitted"] + shift(w) @ w.model.x,
@@ -287,7 +289,7 @@ class Problem:
         is_singled_out = hypothesis.coefficient or not hypothesis.is_usual_t_test
         self.rest: str = "slopes" if is_singled_out else "slope"
         self.workings: dict[tuple[Slip, ...], Working] = {}
-        self.paths: dict[str, set[str]] = {}
+        self.paths: dict[tuple[str, tuple[Slip, ...]], set[str]] = {}
         # What is left of an exact zero by floating-point arithmetic.
         y, x = np.abs(self.model.y).max(), np.abs(self.model.x).max(initial=1.0)
         in_units_of_y = ["intercept", "intercept_se", "intercept_lower", "intercept_upper"]
@@ -310,13 +312,14 @@ class Problem:
             self.workings[slips] = Working(self, slips, {})
         return self.workings[slips]
 
-    def steps_to(self, name: str) -> set[str]:
+    def steps_to(self, name: str, slips: tuple[Slip, ...] = ()) -> set[str]:
         """The steps on which a quantity depends."""
-        if name not in self.paths:
-            fresh = Working(self, (), {})
-            fresh[name]
-            self.paths[name] = set(fresh.known)
-        return self.paths[name]
+        if (name, slips) not in self.paths:
+            fresh = copy(self)  # with no workings, so that it knows only what this one needs
+            fresh.workings = {}
+            fresh.working(slips)[name]
+            self.paths[name, slips] = {step for w in fresh.workings.values() for step in w.known}
+        return self.paths[name, slips]
 
     def objection(self, name: str) -> str:
         """Why a quantity cannot be asked of this model, if it cannot."""
