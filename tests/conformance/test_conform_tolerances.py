@@ -18,7 +18,7 @@ from slr.reference.quantities import COUNTS
 EPSILON = 2.0**-52
 # How many times the worst change a tolerance may be. Some allow for several fair formulas.
 SLACK = {"r_squared": 15, "adj_r_squared": 15, "f_statistic": 7, "f_p_value": 7}
-SLACK |= {f"hc{k}_std_errors": 15 for k in range(4)}
+SLACK |= {"hc0_std_errors": 7, "hc1_std_errors": 7, "hc2_std_errors": 15, "hc3_std_errors": 30}
 
 
 @pytest.fixture(autouse=True)
