@@ -4,6 +4,7 @@ import pkgutil
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -76,20 +77,20 @@ def mark(submission: Submission, questions: list[Question], machine: Machine) ->
         problems = "; ".join(submission.problems) or "no .py, .ipynb, .R or .Rmd file was handed in"
         return Mark(submission, f"no code: {problems}")
     programs = submission.programs
-    if machine.assignment.forbid:  # what is not searched for forbidden names cannot be loaded
-        programs = tuple(replace(program, modules=loaded_by(program)) for program in programs)
     replies: list[list[Reply]] = []
     try:
+        if machine.assignment.forbid:  # what is not searched for forbidden names cannot be loaded
+            programs = tuple(replace(program, modules=loaded_by(program)) for program in programs)
         replies = replies_to(questions, programs, machine)
         marked = mark_code(submission, questions, replies, machine)
     except MachineFault as fault:
         marked = Mark(submission, f"not graded: {fault}", score=None)
     except Exception as error:  # one submission that defeats us must not cost the whole class
         marked = Mark(submission, f"not graded: slr failed with {type(error).__name__}", score=None)
-    try:
-        return replace(marked, work=work_of(programs, questions, replies, machine))
-    except Exception:  # nor its own mark. The files can be read even so
-        return replace(marked, work=work_of(programs, [], [], machine))
+    for asked, theirs in (questions, replies), ([], []):  # failing its output, the files alone
+        with suppress(Exception):
+            return replace(marked, work=work_of(programs, asked, theirs, machine))
+    return marked
 
 
 def mark_code(

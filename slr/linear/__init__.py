@@ -10,6 +10,7 @@ the columns are made orthogonal instead, and every statistic is read off that on
     anova.py            what each term, or each model, adds
     diagnostics.py      leverage, and what one point can do
     assumptions.py      overlapping predictors, unequal scatter, the ladder of powers
+    robust.py           standard errors for unequal scatter, and for clusters
     slopes.py           the slope at a point, where no single slope exists
 
 Three helpers recur, and none is statistics. `like(a, 2)` is 2 in the same kind of number as a, so
