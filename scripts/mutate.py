@@ -1,6 +1,6 @@
 """Mutation testing: make each of mutmut's small changes to the code, and see if a test notices.
 
-    pip install -e ".[test]" mutmut==3.10.0
+    .venv/bin/pip install -e ".[test]" mutmut==3.10.0
     python scripts/mutate.py RESULTS_FOLDER [--only FILE ...]
 
 mutmut chooses the mutants. Its own runner skips decorated functions, which are most of the

@@ -34,7 +34,7 @@ from .linear.lm import Fit, lm
 from .linear.model import aic, bic, coef, fitted, log_likelihood, model_matrix, residuals, summary
 from .linear.prediction import predict
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "ArimaFit", "DataWarning", "Fit", "InputError", "RRandom", "acf", "aic", "anova", "arima",

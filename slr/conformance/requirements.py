@@ -1,10 +1,8 @@
 """What a run asks of an answer besides right numbers: its keys, and which failures are known."""
 
 import os
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -13,6 +11,7 @@ import numpy as np
 
 from ..base.arguments import require
 from ..base.errors import InputError, suggestion
+from ..base.spelling import is_slip_for
 from ..reference.quantities import NUMBERS
 from .case import Case
 from .judging import CaseVerdict, Finding
@@ -26,33 +25,10 @@ def checks_estimates(verdict: CaseVerdict) -> bool:
     return any(np.isfinite(verdict.given.get(key, [])).any() for key in judged if key in ESTIMATES)
 
 
-def words(key: str) -> list[str]:
-    """
-    >>> words("adjRSquared"), words("sigma2")
-    (['adj', 'r', 'squared'], ['sigma', '2'])
-    """
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", key)]
-
-
-def is_near(key: str, ours: str) -> bool:
-    """Whether a key is ours but for letter case, punctuation and a slip or two of the pen."""
-    typed, right = "".join(words(key)), "".join(words(ours))
-    if typed == right:
-        return True
-    # Another word or another initial names another quantity: residual_se, z_values.
-    if len(words(key)) > len(words(ours)) or typed[:1] != right[:1]:
-        return False
-    if any(map(str.isdigit, right)) and re.findall(r"\d", typed) != re.findall(r"\d", right):
-        return False  # and so does another number: hc4_std_errors
-    shared = sum(block.size for block in SequenceMatcher(None, typed, right).get_matching_blocks())
-    slips = max(len(typed), len(right)) - shared
-    return slips <= min(len(right) // 5, 2)  # none in a short key: aicc is not aic
-
-
 @lru_cache
 def intended_key(key: str) -> str | None:
     """The key of the report that this one was meant to be, if any."""
-    return next((ours for ours in (*NUMBERS, "terms") if is_near(key, ours)), None)
+    return next((ours for ours in (*NUMBERS, "terms") if is_slip_for(key, ours)), None)
 
 
 def misspelt_keys(keys: Iterable[str]) -> dict[str, str]:

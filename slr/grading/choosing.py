@@ -9,18 +9,13 @@ is the answer to the second task.
 import re
 from dataclasses import dataclass, field, replace
 
-from .handed_in.sources import Source
 from .handed_in.submissions import Program, defines, loaded_by, may_answer
 from .questions.datasets import Question
 from .reading.answers import Finding, find_answers
 from .reading.subject import Subject
 from .running.machine import Attempt, Machine, MachineFault, texts
-from .running.packages import NO_PACKAGE, lacking
+from .running.packages import lacking, without_idle_imports
 
-IMPORT = re.compile(r"(import|from) ")
-NO_NAME = re.compile(
-    r"name '(\w+)' is not defined|find function .([^\"]+)|object .(\S+). not found"
-)
 TASK_NUMBER = re.compile(r"(?i)(?<![a-z])(?:q|question|task|part|problem|exercise)[ _-]?0?(\d+)")
 
 
@@ -88,21 +83,6 @@ def replies_of(program: Program, subjects: list[Subject], machine: Machine) -> l
             reply.fault = f"the package {packages[0]} is not installed"
         replies.append(reply)
     return replies
-
-
-def without_idle_imports(errors: list[str], source: Source) -> list[str]:
-    """A missing package has cost nothing unless some other statement fails for want of a name."""
-    others = [error for error in errors if not NO_PACKAGE.search(error)]
-    wanted = {match[1] or match[2] or match[3] for match in map(NO_NAME.search, others) if match}
-    lines = source.code.splitlines()
-    if source.language == "R":  # a package may be what lacks, or be called by its own name
-        packages = (match[2] for match in map(NO_PACKAGE.search, errors) if match)
-        is_needed = bool(wanted) or any(f"{package}::" in source.code for package in packages)
-    else:  # Python's imports say which names they give
-        imports = " ".join(line for line in lines if IMPORT.match(line.lstrip()))
-        is_needed = bool(wanted & set(re.findall(r"\w+", imports)) or wanted and "*" in imports)
-        is_needed |= any(line[:1].isspace() and IMPORT.match(line.lstrip()) for line in lines)
-    return errors if is_needed else others
 
 
 def is_attempt(reply: Reply, question: Question) -> bool:

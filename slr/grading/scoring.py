@@ -111,12 +111,7 @@ def mark_code(
     tasks = []
     for subject, theirs, (counted, others) in zip(subjects_of(questions), replies, choices):
         task = mark_task(subject, counted)
-        # A missing package can leave a starting value of 0, or silence the file with the rest.
-        kinds = {verdict.kind for verdict in task.verdicts}
-        suspects = theirs if "missing" in kinds and not subject.task.function else counted
-        faults = [reply.fault for reply in suspects if reply.fault]
-        if faults and kinds & {"missing", "constant"}:
-            raise MachineFault(faults[0])
+        require_packages(task, theirs, counted)
         files, passed_over = ([r.program.file for r in some] for some in (counted, others))
         tasks.append(replace(task, files=files, passed_over=passed_over))
     tasks = with_shared_values_open(tasks)
@@ -124,6 +119,15 @@ def mark_code(
     score = sum(task.points(verdict) for task in tasks for verdict in task.verdicts)
     status = "; ".join(troubles) or "graded"
     return Mark(submission, status, score=score, tasks=tasks, files=list(marked))
+
+
+def require_packages(task: TaskMark, replies: list[Reply], counted: list[Reply]) -> None:
+    """A missing package can leave a starting value of 0, or silence the file with the rest."""
+    kinds = {verdict.kind for verdict in task.verdicts}
+    suspects = replies if "missing" in kinds and not task.question.task.function else counted
+    for reply in suspects if kinds & {"missing", "constant"} else ():
+        if reply.fault:
+            raise MachineFault(reply.fault)
 
 
 def with_shared_values_open(tasks: list[TaskMark]) -> list[TaskMark]:

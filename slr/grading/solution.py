@@ -3,7 +3,6 @@
 It is run for the whole class, before any student's code, and its values stay in this process.
 """
 
-import difflib
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from ..base.errors import InputError
+from ..base.spelling import is_slip_for
 from ..display.r_format import printable
 from ..marking.custom import Custom
 from ..marking.diagnosis import Examiner, advice
@@ -29,8 +29,6 @@ from .reading.sightings import value_named
 from .reading.subject import Subject
 from .running.machine import Machine, Record
 from .scoring import mark_task
-
-MISSPELT = 0.75  # how alike, by difflib's measure, a name must be to one of slr's to suggest it
 
 
 def with_solutions(
@@ -146,7 +144,7 @@ def misspelt(name: str) -> str | None:
     >>> misspelt("slpoe"), misspelt("press")
     ('slope', None)
     """
-    return next(iter(difflib.get_close_matches(name.casefold(), QUANTITIES, 1, MISSPELT)), None)
+    return next((known for known in QUANTITIES if is_slip_for(name, known)), None)
 
 
 def require_full_marks(question: Question, replies: list[Reply], number: int | None) -> None:

@@ -1,6 +1,5 @@
 """`slr.check`: the grader's diagnosis, for answers typed into a notebook."""
 
-import sys
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..base.errors import InputError, suggestion
+from ..base.spelling import for_stdout
 from ..reference.quantities import QUANTITIES
 from .diagnosis import Verdict, advice
 from .hypotheses import Hypothesis
@@ -96,8 +96,7 @@ def check(
         named[name] = None if values is None else [values]
     feedback = Feedback(tuple(Tutor(problem, digits).diagnose(named)))
     if not quiet:
-        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # not every one has x̄
-        print(str(feedback).encode(encoding, "backslashreplace").decode(encoding))
+        print(for_stdout(str(feedback)))
     return feedback
 
 

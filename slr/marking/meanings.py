@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+from ..base import spelling
 from ..reference.quantities import QUANTITIES, VECTORS
 
 # A label is read as a set of ideas. The first pattern to claim a word has it.
@@ -89,8 +90,7 @@ def words_of(label: str) -> list[str]:
     (['se', 'beta', '1'], ['sigma', '2'])
     """
     text = unicodedata.normalize("NFKD", label[-120:]).replace("\u0302", " hat ").translate(GREEK)
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", text).lower()
-    return re.findall(r"[^\W\d_]+|\d+", text.replace("s.e.", "se ").replace("'s ", " "))
+    return spelling.words(re.sub(r"(?i)s\.e\.", "se ", text).replace("'s ", " "))
 
 
 @lru_cache(maxsize=10_000)

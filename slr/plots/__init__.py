@@ -24,7 +24,7 @@ except ImportError as error:
 
     raise MissingMatplotlib(
         "Plots need matplotlib, which comes with the extra slr[plot]. "
-        'In the folder of slr\'s source, run: pip install ".[plot]"'
+        'In a clone of slr, with its virtual environment active, run: pip install ".[plot]"'
     ) from error
 
 from .curves import fitted_line, slope, terms

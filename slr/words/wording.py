@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from ..base.arithmetic import Array, Number, to_decimal
+from ..base.spelling import for_stdout
 from ..display.r_format import SMALLEST_P, lay_out_table, printable
 from ..formula.expressions import Evaluator
 from ..formula.syntax import parse
@@ -27,8 +28,10 @@ Known = dict[str, Any]  # the value of each quantity, by its symbol
 class Text(str):
     """A string that shows itself without quotes, at the prompt and in a notebook."""
 
-    def __repr__(self) -> str:
-        return str(self)
+    def __str__(self) -> str:
+        return for_stdout(self)
+
+    __repr__ = __str__
 
     def _repr_html_(self) -> str:
         return f'<pre style="white-space: pre-wrap">{html.escape(self)}</pre>'

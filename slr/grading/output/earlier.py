@@ -33,25 +33,14 @@ def from_earlier(out: Path, saved: dict[str, Any] | None) -> Record:
     outlines: Counter[tuple[str, tuple[Part, ...]]] = Counter()
     for label, row in cells.items():
         if saved:
-            fields = {key: value for key, value in saved["students"][label].items() if key in KEPT}
-            student = record.students[label] = Student(**fields)
-        else:
-            name, id = unguarded(label), row[ID]
-            if namesake := re.fullmatch(r"(.+) \((\d+)\)", name):  # told apart by their ids
-                name, id = namesake[1], id or namesake[2]
-            student = add_student(record, label, name, id)
+            fields = {key: saved["students"][label][key] for key in KEPT}
+            record.students[label] = Student(**fields)
+        student = record.students.get(label) or from_row(record, label, row[ID])
         student.text = latest_feedback(out, student, record)
         parts = read_marks(student)
         title = student.text.partition("\n")[0].rpartition(": ")[0]
         outlines[title, tuple(parts)] += 1 + len(cells) * bool(parts) if student.text else 0
-        student.status = row.get("status") or NO_SUBMISSION
-        student.score = number(row.get("score", "")) if student.has_work else None
-        if not saved and student.text:  # the cell may have been edited
-            earned = sum(reading.points for reading in student.readings.values())
-            student.score = None if "\nStatus: not graded" in student.text else earned
-        ours = "" if student.score is None else f"{student.score:g}"
-        # Version 0 holds what was typed, so that a bonus above the total is still accepted.
-        student.written = [(0, f"{number(typed.get(label, '')) or 0:.10g}"), (1, ours)]
+        take_score(student, row, typed.get(label, ""), is_recorded=bool(saved))
         record.most = number(row.get("max_score", "")) or record.most
     for (title, outline), _ in outlines.most_common(1):  # one edited file may disagree
         record.edition.title, record.parts = record.edition.title or title, list(outline)
@@ -59,6 +48,24 @@ def from_earlier(out: Path, saved: dict[str, Any] | None) -> Record:
     record.version = 1
     record.files.pop("grades.csv", None)
     return record
+
+
+def from_row(record: Record, label: str, id: str) -> Student:
+    name = unguarded(label)
+    if namesake := re.fullmatch(r"(.+) \((\d+)\)", name):  # told apart by their ids
+        name, id = namesake[1], id or namesake[2]
+    return add_student(record, label, name, id)
+
+
+def take_score(student: Student, row: dict[str, str], typed: str, is_recorded: bool) -> None:
+    student.status = row.get("status") or NO_SUBMISSION
+    student.score = number(row.get("score", "")) if student.has_work else None
+    if student.text and not is_recorded:  # the row may have been edited
+        earned = sum(reading.points for reading in student.readings.values())
+        student.score = None if "\nStatus: not graded" in student.text else earned
+    ours = "" if student.score is None else f"{student.score:g}"
+    # Version 0 holds what was typed, so that a bonus above the total is still accepted.
+    student.written = [(0, f"{number(typed) or 0:.10g}"), (1, ours)]
 
 
 def latest_feedback(out: Path, student: Student, record: Record) -> str:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from ...base.errors import InputError, listing, suggestion
+from ...base.spelling import squeezed
 from .record import Student
 from .sheet import Row, Table, number
 
@@ -23,11 +24,6 @@ def platform_of(header: list[str]) -> str:
     if header[:2] == ["Student", "ID"] or header[:3] == ["LastName", "FirstName", "ID"]:
         return "Canvas"
     return "Moodle" if {"Identifier", "Grade"} <= set(header) else ""
-
-
-def letters(name: str) -> str:
-    """Both platforms drop some punctuation from the names of files, and Canvas all of it."""
-    return re.sub(r"[\W_]", "", name).casefold()
 
 
 class Roster:
@@ -91,10 +87,10 @@ class Roster:
         name = ", ".join(cells[column] for column in NAMES if cells.get(column)) or identifier
         self.members[id] = Member(name, row)
         aliases = {name, id, *(cells.get(column, "") for column in IDENTIFIERS)}
-        for alias in aliases | ({letters(name)} if self.platform == "Canvas" else set()):
+        for alias in aliases | ({squeezed(name)} if self.platform == "Canvas" else set()):
             self.aliases[alias.casefold()].add(id)
         if self.platform == "Moodle" and cells.get("group"):
-            self.groups[letters(cells["group"])].append(id)
+            self.groups[squeezed(cells["group"])].append(id)
 
     def require_same_total(self, theirs: str) -> None:
         """Otherwise 8 of 8 may be meant as 8 points or as full marks."""
@@ -110,7 +106,7 @@ class Roster:
         return set(self.aliases.get(name.casefold(), ()))
 
     def group(self, name: str) -> list[str]:
-        return self.groups.get(letters(name), [])
+        return self.groups.get(squeezed(name), [])
 
     def ids_of(self, student: Student) -> list[str]:
         """Who gets a row's score. Moodle names a group's folder with the group's own number."""
@@ -118,7 +114,7 @@ class Roster:
             return members
         member = self.members.get(student.id)
         if member and self.groups and student.platform:  # then only the name shows whose it is
-            return [student.id] if letters(member.name) in letters(student.name) else []
+            return [student.id] if squeezed(member.name) in squeezed(student.name) else []
         return [student.id] if member else []
 
     def is_late(self, id: str) -> bool:

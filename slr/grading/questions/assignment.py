@@ -1,7 +1,6 @@
 """The assignment file. Later releases must keep opening it: add keys, and never change one."""
 
 import math
-import re
 import tomllib
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...base.errors import InputError, suggestion
+from ...base.spelling import squeezed
 from ...marking.hypotheses import Hypothesis
 from ...reference.quantities import OF_ONE_PREDICTOR, QUANTITIES
 
@@ -215,18 +215,14 @@ def require_custom(name: str, entry: dict[str, Any], where: str) -> None:
             'of your own, add a line such as solution = "key.py".'
         )
     # Letter case and separators do not tell a student's names apart, so they cannot tell these.
-    others = {plain(other): other for other in [*entry["points"], *QUANTITIES] if other != name}
-    if plain(name) in others:
+    others = {squeezed(other): other for other in [*entry["points"], *QUANTITIES] if other != name}
+    if squeezed(name) in others:
         raise InputError(
-            f"{where}: {name!r} is too like {others[plain(name)]!r}. Did you mean "
-            f"{others[plain(name)]!r}? If it is another quantity, give it another name."
+            f"{where}: {name!r} is too like {others[squeezed(name)]!r}. Did you mean "
+            f"{others[squeezed(name)]!r}? If it is another quantity, give it another name."
         )
-    if not plain(name):
+    if not squeezed(name):
         raise InputError(f"{where}: the quantity {name!r} needs a name that code can use.")
-
-
-def plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def validate(table: dict[str, Any], kinds: dict[str, Any], where: str) -> None:

@@ -59,36 +59,54 @@ def offers_for(
     name: str, seen: Seen, names: dict[str, Naming], subject: Subject
 ) -> Iterator[Offer]:
     """`names` is what the sighting's label may mean."""
-    truth, size = subject.truths(name)[0], seen.answer[0].size
-    whole = Offer(seen, seen.answer, names.get(name, Naming.NONE))
+    truth, whole = subject.truths(name)[0], Offer(seen, seen.answer, names.get(name, Naming.NONE))
     # A vector of coefficients may lack the intercept.
-    counts = (
-        [truth.size, truth.size - 1] if name in PER_COEFFICIENT and whole.naming else [truth.size]
-    )
-    if size in counts:
-        yield whole if size == truth.size else replace(whole, naming=Naming.LOOSE)
-    if size == truth.size == 1 and seen.label.endswith(" %"):
-        shares = [np.array([float(f"{v / 100:.15g}") for v in values]) for values in seen.answer]
-        yield replace(whole, answer=shares)
-    if size > MOST_PARTS or len({values.size for values in seen.answer}) > 1:
+    may_be_short = name in PER_COEFFICIENT and whole.naming
+    counts = [truth.size, truth.size - 1] if may_be_short else [truth.size]
+    yield from as_a_whole(whole, counts)
+    if whole.first.size > MOST_PARTS or len({values.size for values in seen.answer}) > 1:
         return
     stem, _, end = name.rpartition("_")
-    if size == truth.size > 1 and not (whole.is_named and seen.label == name):
+    if whole.first.size == truth.size > 1 and not (whole.is_named and seen.label == name):
         yield whole.part(in_order_of(truth, whole.first), whole.naming)
     elif end in ("lower", "upper") and {f"{stem}_lower", f"{stem}_upper"} <= names.keys():
         for ends in (ends for count in counts for ends in limits(whole.first, count)):
             yield whole.part(ends[end == "upper"], whole.naming)
     for vector, row in rows_for(name, subject):
-        if vector in names and size == len(subject.problem.model.terms):
-            rows = in_order_of(subject.truths(vector)[0], whole.first), np.arange(size)
+        if vector in names:
             naming = names[vector] if seen.label == vector else Naming.LOOSE
-            yield from (whole.part(order[row], naming) for order in rows)
-        elif vector in names and size == len(subject.problem.model.terms) - 1 and row.start:
-            yield whole.part(slice(row.start - 1, row.start), Naming.LOOSE)  # no intercept
-    if truth.size == 1 < size and (size < 5 or size != len(subject.problem.model.y)):
-        is_near = abs(whole.first - truth) <= NEAR * abs(truth)
-        for i in np.flatnonzero(is_near | bool(whole.naming or (seen.is_own and is_near.any()))):
-            yield whole.part(slice(i, i + 1), whole.naming, is_whole=False)
+            yield from in_vector(whole, subject.truths(vector)[0], row, naming)
+    if truth.size == 1:
+        yield from entries(whole, truth, rows=len(subject.problem.model.y))
+
+
+def as_a_whole(whole: Offer, counts: list[int]) -> Iterator[Offer]:
+    if whole.first.size == counts[0]:
+        yield whole
+        if whole.seen.label.endswith(" %"):  # which may be a share, or only the data's unit
+            shares = [[float(f"{value / 100:.15g}") for value in each] for each in whole.answer]
+            yield replace(whole, answer=list(map(np.array, shares)))
+    elif whole.first.size in counts:
+        yield replace(whole, naming=Naming.LOOSE)
+
+
+def in_vector(whole: Offer, truth: Array, row: slice, naming: Naming) -> Iterator[Offer]:
+    """One coefficient's entry, by its size or by its place."""
+    if whole.first.size == truth.size:
+        yield whole.part(in_order_of(truth, whole.first)[row], naming)
+        yield whole.part(row, naming)
+    elif whole.first.size == truth.size - 1 and row.start:  # there is no intercept
+        yield whole.part(slice(row.start - 1, row.start), Naming.LOOSE)
+
+
+def entries(whole: Offer, truth: Array, rows: int) -> Iterator[Offer]:
+    """Those near the truth, and any that might be rival guesses. A column of data has neither."""
+    if whole.first.size == 1 or whole.first.size == rows > 4:
+        return
+    is_near = abs(whole.first - truth) <= NEAR * abs(truth)
+    may_be_guesses = whole.naming or (whole.seen.is_own and is_near.any())
+    for i in np.flatnonzero(is_near | bool(may_be_guesses)):
+        yield whole.part(slice(i, i + 1), whole.naming, is_whole=False)
 
 
 def in_order_of(truth: Array, values: Array) -> Array:

@@ -7,7 +7,7 @@ from itertools import repeat
 
 import numpy as np
 
-from ...marking.meanings import words_of
+from ...base.spelling import squeezed
 from ...marking.working import Array
 from .printed_text import in_text
 from .records import Model, Named, Run, Step, Table, Value, numbers_in
@@ -65,19 +65,27 @@ def in_value(value: Value, where: Seen) -> Iterator[Seen]:
     if isinstance(value, Table):
         yield from in_table(value, where)
     elif isinstance(value, Named):
-        is_renamed = where.label and len(value.names) == 1  # as in slope <- coef(fit)[2]
-        is_data = len(value.names) > MOST_PARTS and set(map(type, value.values)) == {float}
-        for name, item in () if is_data else zip(value.names, value.values):
-            if not (is_renamed and isinstance(item, float)):
-                yield from in_value(item, where.inside(without_term(name)))
+        yield from in_named(value, where)
     elif isinstance(value, list) and len(value) <= MOST_PARTS:
-        for before, item in zip([None, *value], value):
-            if isinstance(before, str) and not numbers_in(before):  # as in ("slope", 0.6)
-                yield from in_value(item, where.inside(before))
-            elif not isinstance(item, float):
-                yield from in_value(item, replace(where, is_own=False))
+        yield from in_list(value, where)
     elif isinstance(value, str) and where.is_shown and not numbers_in(value):
         yield from (where.of(numbers, label) for label, numbers in in_text(value, "") if numbers)
+
+
+def in_named(value: Named, where: Seen) -> Iterator[Seen]:
+    is_renamed = where.label and len(value.names) == 1  # as in slope <- coef(fit)[2]
+    if (is_renamed or len(value.names) > MOST_PARTS) and set(map(type, value.values)) == {float}:
+        return
+    for name, item in zip(value.names, value.values):
+        yield from in_value(item, where.inside(without_term(name)))
+
+
+def in_list(items: list[Value], where: Seen) -> Iterator[Seen]:
+    for before, item in zip([None, *items], items):
+        if isinstance(before, str) and not numbers_in(before):  # as in ("slope", 0.6)
+            yield from in_value(item, where.inside(before))
+        elif not isinstance(item, float):
+            yield from in_value(item, replace(where, is_own=False))
 
 
 def without_term(name: str) -> str:
@@ -146,10 +154,7 @@ def sightings(runs: list[Run]) -> list[Seen]:
 
 def value_named(run: Run, name: str) -> Array | None:
     """The last value that a run gave to a variable, key or printed label of this name."""
-    wanted, found = "".join(words_of(name)), []
-    for seen in in_run(run):
-        if "".join(words_of(seen.label if seen.is_own else seen.key)) == wanted:
-            found.append(seen)
+    found = [s for s in in_run(run) if squeezed(s.label if s.is_own else s.key) == squeezed(name)]
     # What is printed may have been rounded, so it is taken only if nothing else has the name.
     found.sort(key=lambda seen: not seen.is_shown or seen.step is RESULT)
     return found[-1].answer[0] if found else None

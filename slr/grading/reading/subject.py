@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...base.spelling import squeezed
 from ...marking.diagnosis import Examiner
 from ...marking.meanings import CLEAR, OTHER_USES, meaning, words_of
 from ...marking.working import Array, Problem
@@ -103,7 +104,7 @@ class Subject:
         """The quantities that a label may stand for."""
         words = words_of(label)
         for name in self.task.custom:
-            if "".join(words) == "".join(words_of(name)):
+            if squeezed(label) == squeezed(name):
                 return {name: Naming.PLAIN}
         sense = meaning(label)
         if sense.stray_words:  # "slope for height" is as plain as "slope"

@@ -1,4 +1,4 @@
-"""An import that fails: has the student misspelt it, or does this machine lack the package?"""
+"""An import that fails: was it needed, is it misspelt, or does this machine lack the package?"""
 
 import pkgutil
 import re
@@ -7,17 +7,38 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from ...base.spelling import is_slip_for
+from ..handed_in.sources import Source
 from . import sandbox
 
 # Python names a submodule only when its package is there, and then the typing is the student's.
 NO_PACKAGE = re.compile(r"No module named '(?!slr')(\w+)'|there is no package called .([\w.]+)")
-SHORTEST = 5  # shorter names are often one letter apart, as ISLR and ISwR are
+IMPORT = re.compile(r"(import|from) ")
+NO_NAME = re.compile(
+    r"name '(\w+)' is not defined|find function .([^\"]+)|object .(\S+). not found"
+)
+
+
+def without_idle_imports(errors: list[str], source: Source) -> list[str]:
+    """A missing package has cost nothing unless some other statement fails for want of a name."""
+    others = [error for error in errors if not NO_PACKAGE.search(error)]
+    wanted = {match[1] or match[2] or match[3] for match in map(NO_NAME.search, others) if match}
+    lines = source.code.splitlines()
+    if source.language == "R":  # a package may be what lacks, or be called by its own name
+        packages = (match[2] for match in map(NO_PACKAGE.search, errors) if match)
+        is_needed = bool(wanted) or any(f"{package}::" in source.code for package in packages)
+    else:  # Python's imports say which names they give
+        imports = " ".join(line for line in lines if IMPORT.match(line.lstrip()))
+        is_needed = bool(wanted & set(re.findall(r"\w+", imports)) or wanted and "*" in imports)
+        is_needed |= any(line[:1].isspace() and IMPORT.match(line.lstrip()) for line in lines)
+    return errors if is_needed else others
 
 
 def lacking(errors: list[str], language: str) -> list[str]:
     """The packages in these errors that the machine should have."""
     names = [match[1] or match[2] for match in map(NO_PACKAGE.search, errors) if match]
-    return [n for n in names if not any(is_misspelling(n, other) for other in installed(language))]
+    others = installed(language)
+    return [name for name in names if not any(is_slip_for(name, o) for o in others - {name})]
 
 
 @cache
@@ -30,26 +51,3 @@ def installed(language: str) -> frozenset[str]:
         with suppress(OSError):
             names |= {file.parent.name for file in Path(folder).glob("*/DESCRIPTION")}
     return frozenset(names)
-
-
-def is_misspelling(name: str, package: str) -> bool:
-    """Whether a name is one slip of the fingers away from a package's.
-
-    Authors name a package after another by changing its start or its number, so those are no slips.
-
-    >>> [is_misspelling(name, "numpy") for name in ("nunpy", "nmupy", "Numpy", "numy", "numpy")]
-    [True, True, True, True, False]
-    >>> [is_misspelling(name, "dplyr") for name in ("plyr", "dbplyr", "dplyr2")]
-    [False, False, False]
-    """
-    if name.lower() == package.lower():
-        return name != package
-    name, package = name.lower(), package.lower()
-    if len(package) < SHORTEST or re.sub(r"\d", "", name) == re.sub(r"\d", "", package):
-        return False
-    same = next((i for i, pair in enumerate(zip(name, package)) if pair[0] != pair[1]), None)
-    same = min(len(name), len(package)) if same is None else same
-    typed, meant = name[same:], package[same:]
-    is_swap = typed == meant[1::-1] + meant[2:]
-    is_one_letter = typed[1:] in (meant, meant[1:]) or typed == meant[1:]
-    return is_swap or (is_one_letter and same >= 2)

@@ -42,7 +42,7 @@ def convert(value: Any, room: int, depth: int, any_object: bool) -> Any:
         return model
     if isinstance(shape := getattr(value, "shape", None), tuple) and shape:
         if math.prod(shape) > room:
-            return {"type": "data", "rows": shape[0]}
+            return None
         if len(shape) == 2:
             return as_table(value)
         if labels := row_labels(value):
@@ -57,7 +57,7 @@ def convert(value: Any, room: int, depth: int, any_object: bool) -> Any:
         return named(keys, (value[key] for key in keys))
     if isinstance(value, list | tuple):
         size = sum(len(item) if isinstance(item, list | tuple) else 1 for item in value)
-        return each(value) if size <= room else {"type": "data", "rows": len(value)}
+        return each(value) if size <= room else None
     if hasattr(kind, "__float__"):
         return float(value)
     if any_object or is_students(kind) or kind.__name__ in ("SimpleNamespace", "ContrastResults"):

@@ -33,7 +33,7 @@ convert <- function(x, room, depth) {
   if (is.environment(x)) x <- fields_of(x)
   if (isS4(x)) x <- attributes(x)
   size <- if (is.null(dim(x))) length(x) else prod(dim(x))
-  if (size > room) return(typed("data", rows = NROW(x)))
+  if (size > room) return("null")
   if (length(dim(x)) == 2) return(as_table(x))
 
   labels <- names(x)
