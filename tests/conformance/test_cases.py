@@ -5,9 +5,9 @@ import json
 
 import numpy as np
 import pytest
-from conform_solvers import solver
 from helpers import assert_close, dataset, fixture
 from scipy import linalg, signal, stats
+from solvers import solver
 
 from slr.cli import main
 from slr.conformance.catalogue import VERSION, built_in, stored

@@ -5,8 +5,8 @@ import re
 
 import numpy as np
 import pytest
-from conform_solvers import solver
 from scipy import linalg
+from solvers import solver
 
 import slr
 

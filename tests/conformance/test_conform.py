@@ -6,8 +6,8 @@ import runpy
 
 import numpy as np
 import pytest
-from conform_solvers import backwards, givens, pivoting, solver
 from helpers import FIVE, ROOT, fixture
+from solvers import backwards, givens, pivoting, solver
 
 import slr
 from slr.conformance import conventions

@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 import pytest
-from conform_solvers import solver
 from helpers import TWELVE, assert_refused
+from solvers import solver
 
 import slr
 from slr.conformance import conventions

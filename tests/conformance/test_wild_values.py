@@ -7,8 +7,8 @@ import sys
 
 import numpy as np
 import pytest
-from conform_solvers import pivoting, solver
 from helpers import FIVE, ROOT
+from solvers import pivoting, solver
 
 import slr
 from slr.conformance import arma, conventions
