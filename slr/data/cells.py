@@ -7,8 +7,7 @@ but cannot be read in exactly one way, becomes `Unreadable`, and a model that us
 import itertools
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -18,8 +17,17 @@ import numpy as np
 from ..base.arithmetic import Array
 from .columns import Unreadable
 from .csv_columns import Cells
-from .csv_dates import DATE, are_seasons, date_readings
 from .frames import in_zones
+from .notation import (
+    CURRENCY,
+    DATE,
+    GROUP,
+    NUMBER,
+    are_seasons,
+    date_readings,
+    evident_mark,
+    parse_number,
+)
 
 MISSING = {"", "na", "n/a", "#n/a", "#na", "nan", "<na>"}
 NO_NUMBER = re.compile(r"null|none|n\.a\.|[-–—.…?*:]*", re.I)  # but possible names of categories
@@ -27,18 +35,13 @@ DITTOS = {'"', "''", "”", "“", "〃", "ditto", "Ditto"}
 TRUTHS = dict.fromkeys(["TRUE", "True", "true", "T"], True)
 TRUTHS |= dict.fromkeys(["FALSE", "False", "false", "F"], False)
 
-WHOLE = r"([1-9][0-9]{0,2}([GROUP' \xa0\u202f][0-9]{3})+|[0-9]+)"
-REAL = rf"[-−+]?(({WHOLE}([MARK][0-9]*)?|[MARK][0-9]+)(e[-−+]?[0-9]{{1,4}})?|inf(inity)?)"
-GROUP = {".": ",", ",": "."}  # what marks thousands, given what marks decimals
-SPELLINGS = {m: re.compile(REAL.replace("MARK", m).replace("GROUP", GROUP[m]), re.I) for m in GROUP}
-NUMBER = re.compile("|".join(spelling.pattern for spelling in SPELLINGS.values()), re.I)
-PLAIN = {mark: str.maketrans(mark + "−", ".-", GROUP[mark] + "' \xa0\u202f") for mark in GROUP}
 EITHER_WAY = re.compile(r"[-−+]?[1-9][0-9]{0,2}[.,][0-9]{3}")  # 1,234 or 1.234
-# A number with a sign, unit or remark attached, such as $3, 12 kg, <0.1 or 45%.
-DECORATED = r"[-−+(<>~≤≥]?\s*[$€£¥]?\s*[-−+]?[.,]?\d[\d.,']*+(\s*[%$€£¥*)]|\s+\D{1,8})?"
 FLAGGED = re.compile(r"[-−+]?(\d*[.,]\d+ ?[^\d\s.,%$€£¥]{1,2}|\d+ ?[*#†]+)")  # 12.5E or 40*
 TOUCHING = re.compile(r"-?\d*\.\d+(-\d*\.?\d+|\.\d+)+|-?\d+(-\d*\.\d+|-9{2,})+")  # 12.5-99.9
-AMOUNT = re.compile(f"{NUMBER.pattern}|{DECORATED}|{FLAGGED.pattern}", re.I)
+# An amount, perhaps with a unit or remark attached, such as 12 kg, <0.1 or (3).
+FIGURE = re.compile(
+    rf"{NUMBER.pattern}|[-−+(<>~≤≥]?\s*{CURRENCY}(\s*[*)]|\s+\D{{1,8}})?|{FLAGGED.pattern}", re.I
+)
 
 TICK = timedelta(microseconds=1)
 
@@ -70,14 +73,7 @@ def kind(cell: str) -> str:
     """What a cell looks like: "number", "date", "word", or "" if it is a gap."""
     if NO_NUMBER.fullmatch(text := clean(cell)):
         return ""
-    return "date" if DATE.fullmatch(text) else "number" if AMOUNT.fullmatch(text) else "word"
-
-
-def evident_mark(cells: Iterable[str]) -> str | None:
-    """The decimal mark, if most of the cells that can be read in only one way agree on it."""
-    fits = ([mark for mark in SPELLINGS if SPELLINGS[mark].fullmatch(c.strip())] for c in cells)
-    votes = Counter(marks[0] for marks in fits if len(marks) == 1)
-    return votes.most_common(1)[0][0] if votes else None
+    return "date" if DATE.fullmatch(text) else "number" if FIGURE.fullmatch(text) else "word"
 
 
 def unreadable(cells: Cells, problem: str) -> Array:
@@ -127,7 +123,7 @@ class ColumnReader:
         # A few labels such as "10 mg" and "20 mg" are categories, but "5%" is never one.
         are_few = len(filled) <= min(8, len(cells) / 2)
         are_labels = are_few and not any(sign in cells.joined for sign in "%$€£¥")
-        if not known or mostly(NUMBER if are_labels else AMOUNT, cells, filled):
+        if not known or mostly(NUMBER if are_labels else FIGURE, cells, filled):
             # Beside a few doses that repeat, None may well be the dose of the control group.
             nones = {row: text for row, text in known.items() if text.casefold() == "none"}
             return self.numbers(name, cells, filled | nones if are_few and filled else filled)
@@ -199,10 +195,6 @@ def plain_numbers(cells: Cells, mark: str) -> Array | None:
         return np.concatenate([parse(piece) for piece in cells.pieces()])
     except ValueError:
         return None
-
-
-def parse_number(text: str, mark: str) -> Decimal | None:
-    return Decimal(text.translate(PLAIN[mark])) if SPELLINGS[mark].fullmatch(text) else None
 
 
 def read_typed(name: str, cells: list[str], exact: bool = False) -> Array:

@@ -24,14 +24,12 @@ from ..base.errors import InputError, listing, suggestion
 from ..base.labels import RowLabels, index_of
 from .factors import Factor, dictionary_order, is_missing, label, logical
 from .frames import in_zones
+from .notation import AMOUNT, DATE_IN_DIGITS
 from .times import Times, count_times, for_reading, from_objects, with_gaps
 
 Column: TypeAlias = Array | Factor
-NUMBER = re.compile(r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\s*")
-AMOUNT = re.compile(r"\s*[-−+]?[$€£¥]?\s?[-−+]?[.,]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?\s?[%$€£¥]?\s*")
-DATE = re.compile(r"\s*(\d{4}-\d\d|(\d{4}[-/.]\d\d?[-/.]\d\d?|(\d\d?[-/.]){2}\d{2,4})([ T].*)?)\s*")
 TEXT_CURES = {
-    "dates": (DATE, "Write as.Date({0}) or convert the column"),
+    "dates": (DATE_IN_DIGITS, "Write as.Date({0}) or convert the column"),
     "numbers": (AMOUNT, "Write as.numeric({0}) or convert the column"),
 }
 
@@ -177,8 +175,9 @@ def refuse_disguised(column: Factor, name: str, rows: RowLabels) -> None:
     """
     enough = min(5, max(3, int(np.count_nonzero(column.codes >= 0))))
     for kind, (pattern, cure) in TEXT_CURES.items():
-        if sum(bool(pattern.fullmatch(level)) for level in column.levels[:1000]) >= enough:
-            fitting = np.array([*(bool(pattern.fullmatch(level)) for level in column.levels), True])
+        if sum(bool(pattern.fullmatch(level.strip())) for level in column.levels[:1000]) >= enough:
+            fits = (bool(pattern.fullmatch(level.strip())) for level in column.levels)
+            fitting = np.array([*fits, True])
             stray = np.flatnonzero(~fitting[column.codes])
             if not len(stray):
                 raise InputError(

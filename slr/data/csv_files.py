@@ -16,13 +16,14 @@ from ..base.arguments import require, require_choice
 from ..base.arithmetic import Array
 from ..base.errors import InputError
 from ..display.tables import distinct
-from .cells import TOUCHING, ColumnReader, evident_mark, parse_number, unreadable
+from .cells import TOUCHING, ColumnReader, unreadable
 from .columns import suspected
 from .csv_columns import Cells
 from .csv_doubts import Doubt, first_doubt, holds_numbers, missing_code
 from .csv_layout import Table, find_table, give
 from .csv_lines import Row, is_blank, read_body, read_lines
 from .frames import Frame
+from .notation import evident_mark, parse_number
 
 
 @dataclass(frozen=True)

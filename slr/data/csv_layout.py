@@ -17,8 +17,9 @@ from typing import Any
 
 from ..base.arguments import require
 from ..base.errors import InputError
-from .cells import NUMBER, kind
+from .cells import kind
 from .csv_lines import Row, find_separator, is_blank, records, split
+from .notation import NUMBER
 
 SAMPLE_LINES = 500  # from the top of the file, which show its layout
 HASH = re.compile(r'\s*"?#(?![A-Z/0]+[!?]|N/A|NA\b)|[-=]{5,}$')  # but not #N/A or #REF!

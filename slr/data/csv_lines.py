@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from ..base import limits
 from ..base.errors import InputError
-from .cells import NUMBER, kind
+from .cells import kind
+from .notation import NUMBER
 
 BLOCK_ROWS = 1000
 BLANKS = ' \t\n\xa0"'

@@ -19,12 +19,12 @@ from ..base.labels import is_index
 from .cells import read_typed
 from .columns import column_names, read_column, read_numbers
 from .factors import Factor
+from .notation import DATE
 from .times import clock_of, count_times, on_clock
 
 TIME_NAME = re.compile(r"(date|time|datetime|timestamp|year|yr|quarter|month|week|day|period)s?")
 # Such as fiscal_year and t, but also reaction_time: only their values can tell.
 LIKE_A_TIME_NAME = re.compile(rf"{TIME_NAME.pattern}|hour|minute|qtr|^t$|^trend$")
-WRITTEN_DATE = re.compile(r"[12]\d{3}([-/]\d\d|[- ]?Q[1-4])|\d\d?[-/.]\d\d?[-/.]\d\d")
 QUARTER = re.compile(r"(\d{4})[- ]?Q([1-4])", re.IGNORECASE)
 PARTS_OF_A_DATE = ("year", "month", "day"), ("year", "month"), ("year", "quarter")
 
@@ -40,7 +40,7 @@ def time_columns(data: Any, labels: Any) -> dict[str, Any]:
 
 def is_date(value: Any) -> bool:
     if isinstance(value, str):
-        return bool(WRITTEN_DATE.match(value))
+        return bool(DATE.fullmatch(value.strip()) or QUARTER.match(value))
     return isinstance(value, datetime.date | np.datetime64) or hasattr(value, "start_time")
 
 

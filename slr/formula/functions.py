@@ -12,8 +12,9 @@ from ..base import arithmetic, limits
 from ..base.arithmetic import Array, like
 from ..base.errors import Misuse, suggestion
 from ..data import times
-from ..data.columns import NUMBER, Column, as_factor, categorise, factor
+from ..data.columns import Column, as_factor, categorise, factor
 from ..data.factors import Factor, is_text, label, logical, missing
+from ..data.notation import is_plain_number
 from ..data.times import Times, clock_of, on_clock
 from .scope import Scope
 
@@ -167,12 +168,12 @@ def as_numeric(call: Call, x: Any, units: Any = None) -> Array:
             "write as.numeric(as.character(g)). For scores, write ifelse(g == 'high', 2, 1)"
         )
     for level in x.present():
-        if not NUMBER.fullmatch(level):
+        if not is_plain_number(level):
             raise Misuse(
                 f"{level!r} is not a number. For 1 and 0, write as.numeric(g == {level!r})"
             )
     kind = Decimal if call.scope.exact else float
-    spelled = [level if NUMBER.fullmatch(level) else "NaN" for level in x.levels]
+    spelled = [level if is_plain_number(level) else "NaN" for level in x.levels]
     return np.array([*map(kind, spelled), kind("NaN")])[x.codes]  # type: ignore[no-any-return]
 
 
