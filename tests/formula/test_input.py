@@ -312,7 +312,7 @@ TREES = st.recursive(
 )
 
 
-@settings(max_examples=600)
+@settings(max_examples=15 * settings().max_examples)
 @given(st.text(max_size=12) | st.lists(st.sampled_from(TOKENS), max_size=9).map("".join) | TREES)
 @pytest.mark.filterwarnings("ignore::slr.DataWarning")
 def test_any_formula_gives_a_fit_or_an_input_error(text):

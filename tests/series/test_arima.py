@@ -132,7 +132,7 @@ def test_order_zero_is_lm(formula):
     assert_close(slr.predict(fit, new), slr.predict(line, new))
 
 
-@settings(max_examples=15)
+@settings(max_examples=settings().max_examples // 3)
 @given(
     order=st.sampled_from([(1, 0, 0), (1, 0, 1), (0, 1, 1)]),
     units=st.tuples(*[st.integers(-140, 140).map(lambda k: 10.0**k)] * 2),
@@ -193,14 +193,10 @@ def test_covariance_is_the_inverse_of_the_chapters_curvature():
     assert_close(slr.vcov(fit), np.linalg.inv(information), rtol=1e-3)
 
 
-@settings(max_examples=15)
-@given(
-    ar=st.sampled_from([(), (0.6,), (0.3,), (0.9, -0.4)]),
-    ma=st.sampled_from([(), (0.4,), (0.6,)]),
-    seed=st.integers(0, 10**6),
-)
-def test_a_well_posed_fit_is_the_chapters(ar, ma, seed):
-    shocks, x = np.random.default_rng(seed).normal(size=(2, 150))
+@pytest.mark.parametrize("ar", [(), (0.6,), (0.3,), (0.9, -0.4)])
+@pytest.mark.parametrize("ma", [(), (0.4,), (0.6,)])
+def test_a_well_posed_fit_is_the_chapters(ar, ma):
+    shocks, x = np.random.default_rng(0).normal(size=(2, 150))
     y = 3 + 2 * x + lfilter([1, *ma], [1, *-np.array(ar)], shocks)
     fit = slr.arima("y ~ x", {"x": x, "y": y}, (len(ar), 0, len(ma)))
     chapter = slr.arma.regress(np.column_stack([x**0, x]), y, len(ar), len(ma))

@@ -7,7 +7,7 @@ import mpmath
 import numpy as np
 import pytest
 from helpers import assert_close, fixture
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from slr import arma
@@ -41,12 +41,13 @@ def process(ar, ma, d):
     partials=st.lists(st.floats(-0.9, 0.9), max_size=4),
     ma=st.lists(st.floats(-1.5, 1.5), max_size=3),
     d=st.integers(0, 2),
-    n=st.integers(10, 60),
+    rows=st.lists(st.tuples(*[st.integers(-9, 9)] * 3), min_size=10, max_size=60),
     b=st.none() | st.tuples(st.floats(-3, 3), st.floats(-3, 3)).map(np.array),
 )
-def test_likelihood_is_the_chapters(partials, ma, d, n, b):
-    columns = np.random.default_rng(n).normal(size=(3, n))
+def test_likelihood_is_the_chapters(partials, ma, d, rows, b):
+    columns = np.array(rows, float).T.copy()
     ar, differences = -polynomials(np.array(partials))[-1, 1:], np.diff(columns, d)
+    assume(np.linalg.matrix_rank(differences) == 3)  # or `arima` refuses before it comes here
     expected = arma.log_likelihood(differences[:-1].T, differences[-1], ar, np.array(ma), b)
     found = profile(process(ar, ma, d), columns, np.zeros(0, int), b)
     assert_close(found.log_likelihood, expected, rtol=1e-8)
