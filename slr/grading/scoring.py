@@ -112,6 +112,7 @@ def mark_code(
     for subject, theirs, (counted, others) in zip(subjects_of(questions), replies, choices):
         task = mark_task(subject, counted)
         require_packages(task, theirs, counted)
+        task = task.doubted(right_in_others(task, others, subject))
         files, passed_over = ([r.program.file for r in some] for some in (counted, others))
         tasks.append(replace(task, files=files, passed_over=passed_over))
     tasks = with_shared_values_open(tasks)
@@ -128,6 +129,17 @@ def require_packages(task: TaskMark, replies: list[Reply], counted: list[Reply])
     for reply in suspects if kinds & {"missing", "constant"} else ():
         if reply.fault:
             raise MachineFault(reply.fault)
+
+
+def right_in_others(task: TaskMark, others: list[Reply], subject: Subject) -> dict[str, str]:
+    """Which of two files is the final one is only a guess, so it may not settle a lost mark."""
+    lost = {verdict.quantity for verdict in task.verdicts if not verdict.earns_points}
+    return {
+        verdict.quantity: f"{reply.program.file}, which was not marked, has the right value"
+        for reply in others
+        for verdict in verdicts_on(reply.findings, subject)
+        if verdict.kind == "right" and verdict.quantity in lost
+    }
 
 
 def with_shared_values_open(tasks: list[TaskMark]) -> list[TaskMark]:

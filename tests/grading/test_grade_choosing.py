@@ -35,6 +35,9 @@ def test_the_newest_attempt_counts(tmp_path):
     assert "files that were not marked" in summary and "'better'" in summary
     told = (tmp_path / "results/feedback/better.txt").read_text()
     assert "f has several answers: hw-2.py was marked, and not hw-1.py" in told
+    worse = (tmp_path / "results/feedback/worse.txt").read_text()
+    assert "hw-1.py, which was not marked, has the right value" in " ".join(worse.split())
+    assert "not final" in worse and "not final" not in told
     assert "blank" not in summary and "figure" not in summary
     assert "File: hw-1.py" in (tmp_path / "results/feedback/blank.txt").read_text()
 
