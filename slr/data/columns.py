@@ -12,6 +12,7 @@ import os
 import re
 import unicodedata
 import zoneinfo
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, TypeAlias
@@ -28,6 +29,7 @@ from .notation import AMOUNT, DATE_IN_DIGITS
 from .times import Times, count_times, for_reading, from_objects, with_gaps
 
 Column: TypeAlias = Array | Factor
+Cells: TypeAlias = Sequence[Any] | Array  # Python objects, one for each row
 TEXT_CURES = {
     "dates": (DATE_IN_DIGITS, "Write as.Date({0}) or convert the column"),
     "numbers": (AMOUNT, "Write as.numeric({0}) or convert the column"),
@@ -67,11 +69,16 @@ def suspected(values: Array, code: float, problem: str) -> Array:
     return column
 
 
+def fields_of(data: Any) -> Sequence[str]:
+    """The names in a structured array. The type is asked first, as pandas is slow to say no."""
+    return (hasattr(type(data), "dtype") and getattr(data.dtype, "names", None)) or ()
+
+
 def column_names(data: Any) -> list[Any]:
     """The keys of a mapping, the fields of a structured array, or the columns of a frame."""
     if isinstance(data, Mapping):
         return list(data)
-    if fields := getattr(getattr(data, "dtype", None), "names", None):
+    if fields := fields_of(data):
         return list(fields)
     if hasattr(type(data), "collect"):
         raise InputError("The data are a lazy frame, which has no values yet. Call its .collect().")
@@ -86,9 +93,8 @@ def column_names(data: Any) -> list[Any]:
 
 def is_table(data: Any) -> bool:
     """Whether this has columns with names."""
-    fields = getattr(getattr(data, "dtype", None), "names", None)
     is_frame = hasattr(type(data), "collect") or hasattr(data, "columns")
-    return isinstance(data, Mapping) or bool(fields) or is_frame
+    return isinstance(data, Mapping) or is_frame or bool(fields_of(data))
 
 
 def is_data(data: Any) -> bool:
@@ -123,21 +129,32 @@ def find_column(name: str, names: Sequence[Any]) -> Any:
 
 def categorise(values: Sequence[Any]) -> Factor:
     """A factor with its levels sorted: by value if none is text, otherwise as in a dictionary."""
-    distinct = list(dict.fromkeys(values))
+    distinct, places = distinct_values(values)
+    return as_levels(distinct)[places]  # type: ignore[no-any-return]
+
+
+def distinct_values(values: Cells) -> tuple[list[Any], Array]:
+    """Each value once, and every row's place among them. All else can then work on the few."""
+    seen: dict[Any, int] = defaultdict(itertools.count().__next__)  # a new value gets a new place
+    places = np.fromiter(map(seen.__getitem__, values), np.intp, len(values))
+    return list(seen), places
+
+
+def as_levels(distinct: list[Any]) -> Factor:
+    """`categorise` for values that do not repeat."""
+    labels = distinct
     # Identifiers are too many to be fitted, so their order and spelling are not worth the time.
     if len(distinct) > limits.LEVELS and set(map(type, distinct)) <= {str, type(None)}:
         levels = [text for text in distinct if text is not None]
-        codes: dict[Any, int] = dict(zip(levels, itertools.count())) | {None: -1}
     else:
-        labels = {value: None if is_missing(value) else label(value) for value in distinct}
-        known = {value: text for value, text in labels.items() if text is not None}
+        labels = [None if is_missing(value) else label(value) for value in distinct]
+        known = {value: text for value, text in zip(distinct, labels) if text is not None}
         if any(isinstance(value, str) for value in known):
             levels = sorted(dict.fromkeys(known.values()), key=dictionary_order)
         else:
             levels = list(dict.fromkeys(known[value] for value in sorted(known)))
-        places: dict[str | None, int] = dict(zip(levels, itertools.count()))
-        codes = {value: places.get(text, -1) for value, text in labels.items()}
-    return Factor(np.fromiter(map(codes.__getitem__, values), np.intp, len(values)), tuple(levels))
+    codes: dict[Any, int] = dict(zip(levels, itertools.count())) | {None: -1}
+    return Factor(np.fromiter(map(codes.__getitem__, labels), np.intp, len(labels)), tuple(levels))
 
 
 def as_factor(column: Column) -> Factor:
@@ -149,7 +166,7 @@ def as_factor(column: Column) -> Factor:
         column.astype(float) if column.dtype == object else column, False, True
     )
     limits.require_within(len(distinct), limits.LEVELS, "distinct numbers for a factor")
-    return categorise(distinct.tolist())[codes]  # type: ignore[no-any-return]
+    return as_levels(distinct.tolist())[codes]  # type: ignore[no-any-return]
 
 
 def factor(values: Any, levels: Iterable[Any] | None = None) -> Factor:
@@ -174,6 +191,8 @@ def refuse_disguised(column: Factor, name: str, rows: RowLabels) -> None:
     how people mark groups.
     """
     enough = min(5, max(3, int(np.count_nonzero(column.codes >= 0))))
+    if len(column.levels) < enough:
+        return
     for kind, (pattern, cure) in TEXT_CURES.items():
         if sum(bool(pattern.fullmatch(level.strip())) for level in column.levels[:1000]) >= enough:
             fits = (bool(pattern.fullmatch(level.strip())) for level in column.levels)
@@ -195,20 +214,28 @@ def refuse_cell(name: str, kind: str, row: str, cell: Any) -> None:
     )
 
 
-def read_objects(values: list[Any], name: str, exact: bool, categories: bool, index: Any) -> Column:
+def read_text(values: Cells, name: str, categories: bool, index: Any) -> Factor:
+    """A column with text in it."""
+    distinct, places = distinct_values(values)
+    found = as_levels(distinct)
+    column = Factor(found.codes[places], found.levels, from_text=True)
+    if not categories:
+        rows = RowLabels(range(len(values)), index)
+        if not all(isinstance(value, str) or is_missing(value) for value in distinct):
+            row = next(i for i, value in enumerate(values) if isinstance(value, str))
+            refuse_cell(name, "numbers", rows[row], values[row])
+        refuse_disguised(column, name, rows)
+    return column
+
+
+def read_objects(values: Cells, name: str, exact: bool, categories: bool, index: Any) -> Column:
     """A column of Python objects, by the kinds that it holds."""
-    kinds = set(map(type, values))
+    # Any text settles the matter, and the first value usually shows it.
+    kinds = {str} if len(values) and isinstance(values[0], str) else set(map(type, values))
     if kinds <= {float, int} and not exact:
         return np.array(values, float)
-    kinds = {kind for kind in kinds if kind.__name__ not in ("NoneType", "NAType", "NaTType")}
     if any(issubclass(kind, str) for kind in kinds):
-        column, rows = categorise(values), RowLabels(range(len(values)), index)
-        if not categories:
-            if kinds != {str} and not all(isinstance(v, str) or is_missing(v) for v in set(values)):
-                row = next(i for i, value in enumerate(values) if isinstance(value, str))
-                refuse_cell(name, "numbers", rows[row], values[row])
-            refuse_disguised(column, name, rows)
-        return dataclasses.replace(column, from_text=True)
+        return read_text(values, name, categories, index)
     known = [None if is_missing(value) else value for value in values]
     kinds = set(map(type, known)) - {type(None)}
 
@@ -237,9 +264,14 @@ def with_all_digits(value: Any) -> Any:
     return int(value) if isinstance(value, numbers.Integral) else float(value)
 
 
+def is_series(values: Any) -> bool:
+    """Whether this is a column of pandas. numpy is slow to find the array that it holds."""
+    return type(values).__name__ == "Series" and hasattr(type(values), "iloc")
+
+
 def plain_floats(values: Any) -> Array | None:
     """The usual case: the array itself, not a copy, if it is one column of float64."""
-    if type(values).__name__ == "Series" and values.dtype is np.dtype(float):  # from pandas
+    if is_series(values) and values.dtype is np.dtype(float):
         values = values.values
     is_plain = type(values) is np.ndarray and values.dtype == np.float64 and values.ndim == 1
     return values if is_plain else None
@@ -266,7 +298,7 @@ def read_column(values: Any, name: str, exact: bool = False, categories: bool = 
             if type(values.dtype).__name__ == "Enum":
                 return categorise(list(values)).with_levels(labels)
         if not isinstance(values, list | tuple):
-            array = np.atleast_1d(values)
+            array = values.to_numpy() if is_series(values) else np.atleast_1d(values)
             if array.ndim == 2 and array.shape[1] == 1:
                 array = array[:, 0]
             if array.ndim > 1:
@@ -280,7 +312,9 @@ def read_column(values: Any, name: str, exact: bool = False, categories: bool = 
                     return count_times(array, exact)
                 if array.dtype.kind in "fiu" and not exact:
                     return np.array(array, float)
-            return read_objects(array.tolist(), name, exact, categories, index_of(values))
+            holds_objects = type(array) is np.ndarray and array.dtype == object
+            cells = array if holds_objects else array.tolist()
+            return read_objects(cells, name, exact, categories, index_of(values))
         return read_objects(list(values), name, exact, categories, None)
     except InputError:
         raise

@@ -120,7 +120,9 @@ def is_text(column: Any) -> bool:
 
 def logical(truth: Array, missing: Any = False) -> Factor:
     """TRUE, FALSE or missing."""
-    return Factor(np.where(missing, -1, truth.astype(np.intp)), ("FALSE", "TRUE"), logical=True)
+    codes = truth.astype(np.intp)
+    np.copyto(codes, -1, where=missing)
+    return Factor(codes, ("FALSE", "TRUE"), logical=True)
 
 
 @functools.cache

@@ -7,7 +7,6 @@ years, but only the years can show that a row is absent. series/timeline.py deci
 import copy
 import datetime
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -31,11 +30,12 @@ PARTS_OF_A_DATE = ("year", "month", "day"), ("year", "month"), ("year", "quarter
 
 def time_columns(data: Any, labels: Any) -> dict[str, Any]:
     """Copies of the index and the columns that hold dates, or whose names speak of time."""
-    found = {}
-    for name, values, first in [*label_columns(labels), *data_columns(data)]:
-        if is_date(first) or LIKE_A_TIME_NAME.search(str(name).casefold()):
-            found[str(name)] = copy.copy(data[name] if values is None else values)
-    return found
+    columns = [*label_columns(labels), *((name, data[name]) for name in column_names(data))]
+    return {
+        str(name): copy.copy(values)
+        for name, values in columns
+        if is_date(first_value(values)) or LIKE_A_TIME_NAME.search(str(name).casefold())
+    }
 
 
 def is_date(value: Any) -> bool:
@@ -44,30 +44,21 @@ def is_date(value: Any) -> bool:
     return isinstance(value, datetime.date | np.datetime64) or hasattr(value, "start_time")
 
 
-def label_columns(labels: Any) -> list[tuple[Any, Any, Any]]:
-    """The name, values and first value of a file's row names, or of each part of an index."""
+def label_columns(labels: Any) -> list[tuple[Any, Any]]:
+    """The name and values of a file's row names, or of each part of an index."""
     if labels is None or not len(labels):
         return []
     if not is_index(labels):
-        return [("index", labels, labels[0])]
+        return [("index", labels)]
     parts = map(labels.get_level_values, range(labels.nlevels))
-    return [("index" if part.name is None else part.name, part, part[0]) for part in parts]
-
-
-def data_columns(data: Any) -> list[tuple[Any, None, Any]]:
-    """The same for each column, whose values are not fetched, as a frame is slow to give them."""
-    names = column_names(data)
-    if isinstance(data, Mapping) or not hasattr(data, "head"):
-        return [(name, None, first_value(data[name])) for name in names]
-    if not len(data):
-        return []
-    firsts = data.iloc[0].tolist() if hasattr(data, "iloc") else data.row(0)
-    return [(name, None, first) for name, first in zip(names, firsts)]
+    return [("index" if part.name is None else part.name, part) for part in parts]
 
 
 def first_value(values: Any) -> Any:
-    is_column = isinstance(values, list | tuple) or getattr(values, "ndim", 0) > 0
-    return next(iter(values), None) if is_column else values
+    """The top of a column, where pandas must be told that 0 is no label. A lone value is itself."""
+    if isinstance(values, list | tuple) or getattr(values, "shape", None):
+        return getattr(values, "iloc", values)[0] if len(values) else None
+    return values
 
 
 def read_time(values: Any, name: str, may_be_dates: bool = True) -> Array | None:

@@ -23,7 +23,6 @@ from ..base.labels import RowLabels
 from ..data.columns import Column, as_factor, find_column, plain_floats
 from ..data.factors import Factor, dictionary_order, is_text, missing, point_out_twins
 from ..data.frames import labels_of
-from ..data.time_columns import time_columns
 from ..data.times import HOW_TO_WRITE, Clock, Times, clock_of, converted, is_moment
 from .expressions import CONSTANTS, Evaluator
 from .functions import text_as_times
@@ -55,13 +54,17 @@ class Design:
     values: dict[str, Column]  # each variable that the terms use
     codings: tuple[Coding, ...]
     data: dict[str, Column]  # the columns that were read, with all their rows
-    times: dict[str, Any]  # those that may say when each row is, read or not, as they came
     source: Source  # the way back to the others
     memory: dict[Any, Any]  # what functions such as poly() learned
 
     @property
     def row_labels(self) -> RowLabels:
         return RowLabels(self.rows, self.labels)
+
+    @property
+    def times(self) -> dict[str, Any]:
+        """The columns that may say when each row is, read or not, as they came."""
+        return self.source.times
 
     @property
     def n_missing(self) -> int:
@@ -286,9 +289,8 @@ def expand_on(source: Any, names: list[Any]) -> Formula:
 
 def observed_levels(value: Factor, name: str) -> Factor:
     """Drop the levels that no row has."""
-    count = np.count_nonzero(np.bincount(value.codes))
-    require_size(len(value), int(count) - 1, f"{name} has {count:,} levels.")
     levels = value.present()
+    require_size(len(value), len(levels) - 1, f"{name} has {len(levels):,} levels.")
     if len(value.levels) > limits.LEVELS:  # they were not sorted, but a subset has left few
         levels.sort(key=dictionary_order)
     if len(levels) < 2:
@@ -364,8 +366,7 @@ def build_design(
         values=used,
         codings=codings,
         data=scope.columns,
-        times=time_columns(data, scope.labels),
-        source=Source(data),
+        source=Source(data, scope.labels),
         memory=scope.memory,
     )
 

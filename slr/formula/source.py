@@ -1,11 +1,14 @@
-"""A fit's way back to columns that its formula did not use, such as the one that names clusters.
+"""A fit's way back to columns that its formula did not use: the rows' times, and their clusters.
 
 To copy them all would make every fit pay for what few need. So a fit keeps a table of its own that
-shares the columns' memory. Sorting the user's frame, or replacing a column, does not reach it.
-Writing into a shared list or array does, and so that is looked for before a column is given out.
+shares the columns' memory. A frame's library sees to it that the user's later changes do not reach
+that table. Lists and arrays have no such guard. Those that may be times are copied at once, and any
+other is checked for changes before it is given out.
 """
 
+import copy
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,16 +16,18 @@ import numpy as np
 from ..base.arguments import require
 from ..base.arithmetic import is_decimal
 from ..base.errors import InputError
+from ..base.labels import index_of
 from ..data.columns import Column, column_names, find_column, read_column
 from ..data.factors import Factor
+from ..data.time_columns import time_columns
 
 SAMPLE = 256  # cells of each list or array that are remembered
 
 
 def shared(values: Any) -> Any:
-    """A frame or a column that pandas or polars will copy if the original is written to."""
+    """A frame or a column of its own. pandas 3 and polars copy no cell until one is written to."""
     if hasattr(type(values), "iloc"):
-        return values.copy(deep=False)
+        return copy.copy(values)  # which is a full copy in older pandas, as it must be
     return values.clone() if hasattr(type(values), "clone") else values
 
 
@@ -38,14 +43,21 @@ def sample(values: Any) -> Any:
 class Source:
     """The data as they were fitted."""
 
-    def __init__(self, data: Any = None) -> None:
+    def __init__(self, data: Any, labels: Any) -> None:
         self.table, self.samples = shared(data), {}
-        if self.table is data and data is not None:
+        if self.table is data:
             self.table = {name: shared(data[name]) for name in column_names(data)}
             self.samples = {name: sample(values) for name, values in self.table.items()}
+            self.times = time_columns(self.table, labels)
 
-    def __reduce__(self) -> Any:
-        return Source, ()  # a saved fit must not carry off columns that are no part of it
+    @cached_property
+    def times(self) -> dict[str, Any]:
+        """The columns that may say when each row is. A frame is searched only when asked."""
+        return time_columns(self.table, index_of(self.table))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A saved fit must not carry off columns that are no part of it."""
+        return {"table": None, "times": self.times}
 
     def column(self, name: str, fitted: Mapping[str, Column]) -> Any:
         """A column's values, if neither it nor those that were `fitted` have been written over."""

@@ -5,6 +5,7 @@ The same tree serves two readings: in `y ~ a*b` the star crosses terms (terms.py
 that text is the name of the coefficient: `I( a*b )` and `I(a * b)` are one variable.
 """
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -177,6 +178,7 @@ class Parser:
         return Node("call", (function, tuple(keywords)), tuple(arguments), text, at)
 
 
+@functools.lru_cache(maxsize=256)
 def parse(source: str) -> Node:
     """The tree of a formula or a condition.
 

@@ -188,7 +188,6 @@ def require_formula_and_data(formula: Any, data: Any, call: str = "slr.lm({})") 
     )
 
 
-@functools.lru_cache(maxsize=256)
 def sides(source: str) -> tuple[Node, Node]:
     """The response and the right-hand side."""
     if source.lstrip().startswith("~"):

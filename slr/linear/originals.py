@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arithmetic import Array, paired_dots, quietly
+from ..base.arithmetic import CACHE_CELLS, Array, paired_dots, quietly
 from ..data.factors import Factor
 from ..formula.design import Design
 
@@ -59,12 +59,15 @@ class Originals:
     @quietly
     def shares_about_the_mean(self, included: Callable[[Array], Array]) -> Array:
         shares: Array = np.zeros(self.columns.shape[:-1])
-        for j in range(self.columns.shape[-2]):
-            x = self.columns[..., j, :]
-            w = included(x) if self.weights is None else included(x) * self.weights
+        weights = 1 if self.weights is None else self.weights[..., None, :]
+        step = 1 + CACHE_CELLS // self.columns[..., 0, :].size  # so that copies stay small
+        for j in range(0, self.columns.shape[-2], step):
+            x = self.columns[..., j : j + step, :]
+            w = included(x) * weights
             deviations = x - (paired_dots(w, x) / w.sum(axis=-1))[..., None]
-            shares[..., j] = paired_dots(w * deviations, deviations) / paired_dots(w * x, x)
-        return np.nan_to_num(shares)  # a column of zeros has none
+            about_the_mean = paired_dots(w * deviations, deviations)
+            shares[..., j : j + step] = about_the_mean / paired_dots(w * x, x)
+        return np.where(np.isnan(shares), 0, shares)  # a column of zeros has none
 
     @cached_property
     def grid(self) -> Array:

@@ -5,7 +5,7 @@ saved to ten digits. But it also drops a minute of timestamps (they vary in the 
 cube of the year, and it can keep `duration` beside `start` and `end`, whose rounding is large next
 to it. So slr drops a column for either of two reasons:
 
-1. What is left is only the rounding error of the arithmetic (see rounding.py).
+1. What is left is only the rounding error of the arithmetic (see rounding_error.py).
 2. It comes straight from the data, which may have been saved with fewer digits than a float holds,
    and under 1e-7 of its *centred* length is left. A column that the formula computes has lost no
    digits of its own, so polynomials stay whole.
