@@ -1,10 +1,11 @@
 """Time each public function and command beside its fastest peer, in one run.
 
-    python scripts/benchmark.py [--rscript Rscript] [--only WORD] [--scale 10] [--seed N]
+    python scripts/benchmark.py [--rscript Rscript] [--only WORD] [--scale 10] [--seed N] [--cpu]
 
 R needs car, lmtest and MASS. A time is the best of several, and the programs take turns. Each run
 draws new data unless given a seed. `--scale` multiplies the large sizes, and times slr alone with
-its peak memory. The grader and long ARIMA series have their own scripts, beside this one.
+its peak memory. `--cpu` counts processor time, since waiting distorts the ratios on a busy machine.
+The grader and long ARIMA series have their own scripts, beside this one.
 """
 
 import argparse
@@ -20,27 +21,36 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
+import statsmodels.stats.sandwich_covariance as sandwich
 from scipy import signal, stats
 
 import slr
 
-# Each line of input is an expression. The answer is the seconds that one evaluation takes.
+# Each line of input is an expression. The answer is its seconds, by the clock and of the processor.
 R_SERVER = """
 suppressMessages({library(car); library(lmtest); library(MASS)})
 pdf(NULL)
 input <- file("stdin", "r")
 while (length(line <- readLines(input, 1))) {
   code <- str2lang(paste("{", line, "}"))
+  used <- proc.time()
   start <- Sys.time()
   eval(code, globalenv())
-  cat(as.numeric(Sys.time() - start, units = "secs"), fill = TRUE)
+  cat(as.numeric(Sys.time() - start, units = "secs"), sum((proc.time() - used)[1:2]), fill = TRUE)
   flush(stdout())
 }
 """
 
 
+def processor_time():
+    """The seconds used so far, with those of the commands that have finished."""
+    used = os.times()
+    return time.process_time() + used.children_user + used.children_system
+
+
 class Bench:
     def __init__(self, options, folder):
+        self.cpu, self.clock = options.cpu, processor_time if options.cpu else time.perf_counter
         self.only, self.scale, self.folder = options.only, options.scale, Path(folder)
         self.rng, self.rscript, self.pending = (
             np.random.default_rng(options.seed),
@@ -53,7 +63,8 @@ class Bench:
 
     def in_r(self, code):
         print(code, file=self.r.stdin, flush=True)
-        return float(self.r.stdout.readline())
+        elapsed, used = map(float, self.r.stdout.readline().split())
+        return min(elapsed, used + 0.001) if self.cpu else elapsed  # R counts whole milliseconds
 
     def data(self, n, p, levels=0, missing=0.0):
         """Correlated, off-centre predictors and a positive response. R will call them d."""
@@ -76,9 +87,9 @@ class Bench:
     def send(self, data, n):
         self.in_r("d <- list(); fit <- NULL")
         for name, column in data.items():
-            if name == "g":
+            if column.dtype == object:
                 (self.folder / "column").write_text("\n".join(column) + "\n")
-                self.in_r("d$g <- readLines('column')")
+                self.in_r(f"d${name} <- readLines('column')")
             else:
                 column.tofile(self.folder / "column")
                 self.in_r(f"d${name} <- readBin('column', 'double', {n})")
@@ -93,10 +104,10 @@ class Bench:
         def seconds(times):
             if isinstance(work, str):
                 return self.in_r(f"for (turn in 1:{times}) {{ {work} }}") / times
-            start = time.perf_counter()
+            start = self.clock()
             for _ in range(times):
                 work()
-            return (time.perf_counter() - start) / times
+            return (self.clock() - start) / times
 
         return seconds
 
@@ -142,6 +153,52 @@ def fitting(bench, title, formula, *size, goal=2.0, **kind):
         goal,
         R=peers["R"],
     )
+
+
+def survey(bench, n):
+    """A frame as homework has it: measurements, counts, gaps, weights and two columns of text."""
+    data, rng = bench.data(n, 1), bench.rng
+    n = len(data["y"])
+    data["a"], data["b"] = data.pop("x1"), rng.lognormal(size=n)
+    data["c"], data["w"] = rng.integers(50, size=n).astype(float), rng.uniform(0.5, 2, n)
+    data["total"] = data["a"] + data["c"]
+    data["gappy"] = np.where(rng.random(n) < 0.05, np.nan, data["a"])
+    data["g"] = rng.choice(["north", "south", "east", "west"], n).astype(object)
+    data["h"] = rng.choice(["lo", "hi"], n).astype(object)
+    return pd.DataFrame(data).astype({"c": int})
+
+
+def from_a_frame(bench):
+    def race(title, formula, frame, **options):
+        in_r = "".join(f", {option} = {value}" for option, value in options.items())
+        bench.race(
+            f"frame with text: lm + summary, {title}",
+            lambda: slr.summary(slr.lm(formula, frame, **options)),
+            R=f"summary(lm({formula}, d{in_r}))",
+        )
+
+    frame, formula = survey(bench, 250), "y ~ a + log(b) + c + g*h"
+    race("250 rows, interaction", formula, frame)
+    race("250 rows, aliased column", "y ~ a + c + total + g", frame)
+    race("250 rows, subset", "y ~ a + c + g", frame, subset="h == 'lo'")
+    race("250 rows, weights and gaps", "y ~ gappy + c + g", frame, weights="w")
+    # A result of statsmodels remembers its robust errors, so time the functions that find them.
+    fit, result = bench.fit(formula, frame), smf.ols(formula.replace("log", "np.log"), frame).fit()
+    bench.race(
+        "frame with text: robust, 250 rows",
+        lambda: slr.robust(fit).std_errors,
+        R="sqrt(diag(hccm(fit)))",
+        statsmodels=lambda: sandwich.se_cov(sandwich.cov_hc3(result)),
+    )
+    bench.race(
+        "frame with text: robust by cluster, 250 rows",
+        lambda: slr.robust(fit, cluster="c").std_errors,
+        statsmodels=lambda: sandwich.se_cov(sandwich.cov_cluster(result, frame["c"])),
+    )
+    bench.race(
+        "frame with text: drop1, 250 rows", lambda: slr.drop1(fit), R="drop1(fit, test = 'F')"
+    )
+    race("200,000 rows, subset", "y ~ a + c + g", survey(bench, 200_000), subset="h == 'lo'")
 
 
 def after_fitting(bench, size, n, p):
@@ -354,6 +411,7 @@ def main():
     parser.add_argument("--only", default="")
     parser.add_argument("--scale", type=int, default=1)
     parser.add_argument("--seed", type=int)
+    parser.add_argument("--cpu", action="store_true")
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(parser.parse_args(), folder)
@@ -367,6 +425,7 @@ def main():
         fitting(bench, "10⁵ rows, 200 levels", "y ~ .", 10**5, 2, levels=200, goal=4)
         fitting(bench, "10⁶ × 5, gaps", "y ~ .", 10**6, 5, missing=0.02)
         fitting(bench, "10⁶ rows, poly", "y ~ poly(x1, 5)", 10**6, 1)
+        from_a_frame(bench)
         after_fitting(bench, "100 × 3", 100, 3)
         after_fitting(bench, "10⁶ × 10", 10**6, 10)
         one_predictor(bench, "100", 100, 2)
