@@ -7,16 +7,18 @@ but cannot be read in exactly one way, becomes `Unreadable`, and a model that us
 import itertools
 import re
 import unicodedata
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ..base.arithmetic import Array
+from ..base.arithmetic import Array, quietly
 from .columns import Unreadable
-from .csv_columns import Cells
 from .frames import in_zones
 from .notation import (
     CURRENCY,
@@ -43,6 +45,7 @@ FIGURE = re.compile(
     rf"{NUMBER.pattern}|[-−+(<>~≤≥]?\s*{CURRENCY}(\s*[*)]|\s+\D{{1,8}})?|{FLAGGED.pattern}", re.I
 )
 
+PIECE = re.compile(r"(?:^|\0)(.{0,30000}[^\0]*)", re.S)
 TICK = timedelta(microseconds=1)
 
 NOT_A_NUMBER = (
@@ -61,6 +64,55 @@ WHICH_MARK = "where {!r} could mark decimals or thousands. Give --decimal (decim
 NOT_A_DATE = "which is not a date like the others. Write dates as 2024-01-31."
 WHICH_ORDER = "where the day and the month could be either way round. Write dates as 2024-01-31."
 NO_ZONE = "which has no offset from UTC, though other cells do. Give all of them one, or none."
+
+
+class Cells:
+    """The cells of one column. A spelling is known by the first row that has it.
+
+    >>> cells = Cells("\\0".join(["no", "no", "yes", "?", "yes"]))
+    >>> cells.spellings
+    {0: 'no', 2: 'yes', 3: '?'}
+    >>> cells.first_rows
+    array([0, 0, 2, 3, 2])
+    >>> cells.with_meanings({0: 0.0, 2: 1.0}, float)
+    array([ 0.,  0.,  1., nan,  1.])
+    """
+
+    def __init__(self, joined: str):
+        self.joined = joined  # with NULs between the cells
+
+    def pieces(self) -> Iterator[str]:
+        """`joined` in runs of whole cells, each short enough to stay in the processor's cache."""
+        return (run[1] for run in PIECE.finditer(self.joined))
+
+    @cached_property
+    def _index(self) -> tuple[dict[int, str], Array]:
+        cells = itertools.chain.from_iterable(piece.split("\0") for piece in self.pieces())
+        seen: dict[str, int] = {}
+        first_rows = np.fromiter(map(seen.setdefault, cells, itertools.count()), int)
+        return dict(zip(seen.values(), seen)), first_rows
+
+    @property
+    def spellings(self) -> dict[int, str]:
+        return self._index[0]
+
+    @property
+    def first_rows(self) -> Array:
+        """For each row, the first that is spelled like it."""
+        return self._index[1]
+
+    def __len__(self) -> int:
+        return len(self.first_rows)
+
+    def __getitem__(self, row: int) -> str:
+        return self.spellings[self.first_rows[row]]
+
+    def with_meanings(self, meanings: Mapping[int, Any], dtype: Any, missing: Any = None) -> Array:
+        """Give each cell the meaning of its spelling, or `missing` if that has none."""
+        values = np.array([missing, *meanings.values()], dtype)
+        places = np.zeros(len(self), int)
+        places[np.fromiter(meanings, int, len(meanings))] = np.arange(1, len(values))
+        return values[places[self.first_rows]]
 
 
 def clean(cell: str) -> str:
@@ -179,21 +231,36 @@ def mostly(pattern: re.Pattern[str], cells: Cells, texts: dict[int, str]) -> boo
     return bool(2 * counts[fitting].sum() > counts[list(texts)].sum())
 
 
+def nearest_floats(line: str) -> Array:
+    """The numbers between bars, each exactly as `float` would read it, in a third of the time."""
+    with warnings.catch_warnings(action="error"):  # older numpy only warns of a bad number
+        wide = np.fromstring(line, np.longdouble, sep="|")
+    # Rounding twice, to long and then to double, errs only from halfway between two doubles.
+    # There, and only there, the mirror image of the result is another double.
+    numbers = wide.astype(float)
+    mirror = 2 * wide - numbers
+    for i in np.flatnonzero((mirror != numbers) & (mirror == mirror.astype(float))):
+        numbers[i] = float(line.split("|", i + 1)[i])
+    return numbers
+
+
+@quietly
 def plain_numbers(cells: Cells, mark: str) -> Array | None:
     """The usual case, at the speed of numpy's own parser."""
 
     def parse(piece: str) -> Array:
+        if piece.encode().translate(None, f"0123456789{mark}eE+- NAanif\0".encode()):
+            raise ValueError(piece)  # C would also read such things as 0x1F
         line = "|" + piece.replace(mark, ".").replace("\0", "|") + "|"
+        line = re.sub(r" +\|", "|", line) if " " in line else line
         line = line.replace("NA|", "nan|") if "N" in line else line
         if "||" in line:  # twice, because neighbouring gaps share a bar
             line = line.replace("||", "|nan|").replace("||", "|nan|")
-        return np.loadtxt([line[1:-1]], delimiter="|", comments=None, ndmin=1)
+        return nearest_floats(line[1:-1])
 
-    if "|" in cells.joined or "\n" in cells.joined or GROUP[mark] in cells.joined:
-        return None
     try:
         return np.concatenate([parse(piece) for piece in cells.pieces()])
-    except ValueError:
+    except (ValueError, Warning):
         return None
 
 

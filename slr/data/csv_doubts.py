@@ -5,17 +5,17 @@ Nothing here changes a table. A doubt only leads to a refusal, which a person se
 
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.arithmetic import Array
+from .cells import Cells, kind
 from .columns import Unreadable
-from .csv_columns import Cells
-from .csv_layout import HASH, Shape, Table, filled
-from .csv_lines import Row, has_blanks, is_blank, records
+from .csv_layout import HASH, Table, filled
+from .csv_lines import is_blank, records
 
 STATISTICS: dict[str, list[Callable[[Array], Any]]] = {
     r"(sub)?totals?|summ?e?|overall|all|(ins)?gesamt": [np.sum, np.mean],
@@ -47,52 +47,61 @@ def holds_numbers(column: Array) -> bool:
 
 def commented_rows(first_column: Cells) -> Iterator[Doubt]:
     """A row that begins with #, unless they all do, as ranks and colours may."""
-    cells = first_column.joined.split("\0") if "#" in first_column.joined else []
-    marked = [row for row, cell in enumerate(cells) if "#" in cell and HASH.match(cell)]
-    if marked and any(cell.strip() and "#" not in cell for cell in cells):
-        yield Doubt(marked[0], "a row that is commented out")
+    cells = first_column.spellings if "#" in first_column.joined else {}
+    if any(cell.strip() and "#" not in cell for cell in cells.values()):
+        marked = (row for row, cell in cells.items() if "#" in cell and HASH.match(cell))
+        yield from (Doubt(row, "a row that is commented out") for row in marked)
 
 
-def rows_below_breaks(table: Table, numbers: list[int]) -> set[int]:
-    """The rows that follow a blank line, unless blank lines are how the file is spaced."""
-    if not has_blanks(table.lines[numbers[0] : numbers[-1]], table.sep):
-        return set()
-    above = (table.lines[n - 2] for n in numbers)
-    rows = {i for i, line in enumerate(above) if i and line and is_blank(line, table.sep)}
-    return rows if 2 * len(rows) < max(len(numbers), 5) else set()
+def has_figure(cells: Cells, column: Array) -> Any:
+    """Which rows surely hold a number or a date in this column."""
+    if isinstance(column, Unreadable):
+        are = {r: s[-1:].isdigit() and not s[0].isalpha() for r, s in cells.spellings.items()}
+        return cells.with_meanings(are, bool)
+    return (holds_numbers(column) or column.dtype.kind == "M") and column == column
 
 
-def heading_doubt(i: int, row: Row, shape: Shape, is_first: bool) -> Doubt | None:
-    """Whether a row heads others. `is_first` if it is at the top, or below a blank line."""
-    alike, unlike = shape.tally(row.cells)
-    if unlike and not alike and (is_first or unlike == len(shape.figures)):
-        return Doubt(i, "units, a note or a header, if its words are not marks for na=", True)
-    if not alike and filled(row.cells) == 1 and (len(row.cells) < shape.width or (is_first and i)):
-        return Doubt(i, "a title")
-    if is_first and shape.are_years(row) and (alike > 1 or "" in row.cells):
-        return Doubt(i, "a row of years")
-    return None
+def strange_labels(first_column: Cells, bare: Array, na: Sequence[str]) -> set[int]:
+    """The rows with no figures whose labels are unlike those of rows that have some.
+
+    Digits do not count: p3 is at home among p1 and p2. Where every row has a name of its own, as
+    countries do, several rows without figures show that gaps are usual.
+    """
+    forms = re.sub(r"\d+", "0", first_column.joined).split("\0")
+    usual, others = set(itertools.compress(forms, ~bare)), np.flatnonzero(~bare)
+    rows = np.flatnonzero(bare[: others.max(initial=0)]).tolist()  # the last ones head nothing
+    found = {i for i in rows if forms[i] not in usual and kind(forms[i])}
+    found = {i for i in found if first_column[i].strip() not in na}
+    return set() if len(found) > 1 and len(usual) == len(others) else found
 
 
 def headings(
     table: Table, numbers: list[int], cells: list[Cells], columns: list[Array]
 ) -> Iterator[Doubt]:
-    """Rows of units or years, and the tops of other tables."""
-    # Few rows need a look: the top one, those below a break, and those that are short or wordy.
-    firsts, short = {0} | rows_below_breaks(table, numbers), set()
-    if len(cells) > 1 and "\0\0" in cells[-1].joined + "\0":
-        short = {i for i, n in enumerate(numbers) if table.sep not in table.lines[n - 1]}
-    spoiled = (c for c, column in zip(cells, columns) if isinstance(column, Unreadable))
-    wordy = {i for c in spoiled for i, text in c.spellings.items() if not text[-1:].isdigit()}
-    labels = cells[0].joined.split("\0") if len(firsts) > 1 else []
-    for i in sorted(firsts | short | wordy)[:MOST_SUSPECTS]:
-        above = numbers[i] - 1
-        if is_blank(table.lines[above], table.sep):
+    """Rows that may head others: those with no figures, the first, and those below a blank line."""
+    shape, labels, bare = table.shape, cells[0], np.ones(len(numbers), bool)
+    for text, column in zip(cells, columns):
+        bare &= np.logical_not(has_figure(text, column))
+    below = 1 + np.flatnonzero((np.diff(numbers) > 1) | bare[:-1])
+    above = {i: table.lines[numbers[i] - 2] for i in below.tolist()}
+    breaks = {i for i, line in above.items() if line and is_blank(line, shape.sep)}
+    if 2 * len(breaks) >= max(len(numbers), 5):  # blank lines are how this file is spaced
+        breaks = set()
+    strangers = strange_labels(labels, bare, shape.na) if bare.any() else set()
+    for i in sorted({0, *breaks, *np.flatnonzero(bare).tolist()})[:MOST_SUSPECTS]:
+        if is_blank(table.lines[n := numbers[i] - 1], shape.sep):
             continue
-        row = next(records(table.lines[above : above + 99], table.sep, above))
-        if doubt := heading_doubt(i, row, table.shape, i in firsts):
-            yield doubt
-        elif i and i in firsts and (len(row.cells) < table.shape.width or not labels[i].strip()):
+        row = next(records(table.lines[n : n + 99], shape.sep, n))
+        alike, unlike = shape.tally(row.cells)
+        is_first, is_short = i == 0 or i in breaks, len(row.cells) < shape.width
+        is_lone = not alike and filled(row.cells) == 1
+        if unlike and not alike and (is_first or unlike == len(shape.figures)):
+            yield Doubt(i, "units, a note or a header, if its words are not marks for na=", True)
+        elif is_lone and (is_short or i in breaks or i in strangers):
+            yield Doubt(i, "a title")
+        elif is_first and shape.are_years(row) and (alike > 1 or "" in row.cells):
+            yield Doubt(i, "a row of years")
+        elif i in breaks and (is_short or not labels[i].strip()):
             yield Doubt(i, "the start of another table")
 
 
@@ -113,8 +122,8 @@ def summarises(label: str, row: int, labelled: list[int], columns: list[Array]) 
 
 def labelled_summaries(cells: Cells, column: Array, numeric: list[Array]) -> Iterator[Doubt]:
     """Rows that this column calls Total, Mean or the like, or that it alone leaves blank."""
-    if not re.search(r"[^0-9\0]|\0$", cells.joined):  # R names its rows 1, 2, 3: no need to search
-        return
+    if cells.joined[-1:] != "\0" and cells.joined.replace("\0", "").isdecimal():
+        return  # R and pandas number their rows, and there is no need to search those
     labels = {cell for cell in cells.spellings.values() if LABEL.search(cell) or not cell.strip()}
     texts = cells.joined.split("\0") if labels else []
     labelled = [row for row, cell in enumerate(texts) if cell in labels]
@@ -179,13 +188,7 @@ def missing_code(x: Array, keep: list[float]) -> float | None:
     def is_code(value: float) -> bool:
         return value < 0 or set(f"{value:.15g}") <= set("9.")
 
-    ends = float(np.fmin.reduce(x)), float(np.fmax.reduce(x))
-    if not any(map(is_code, ends)):
-        return None
-    x = x[np.isfinite(x)]
-    values = np.unique(x)
-    if len(values) == len(x):  # nothing repeats
-        return None
+    values = np.unique(x[np.isfinite(x)])
     # A survey may have several codes, such as −7, −8 and −9, so a few are set aside at each end.
     low, high = (
         len(list(itertools.takewhile(is_code, v[:3].tolist()))) for v in (values, values[::-1])

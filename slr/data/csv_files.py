@@ -16,10 +16,9 @@ from ..base.arguments import require, require_choice
 from ..base.arithmetic import Array
 from ..base.errors import InputError
 from ..display.tables import distinct
-from .cells import TOUCHING, ColumnReader, unreadable
+from .cells import TOUCHING, Cells, ColumnReader, unreadable
 from .columns import suspected
-from .csv_columns import Cells
-from .csv_doubts import Doubt, first_doubt, holds_numbers, missing_code
+from .csv_doubts import first_doubt, holds_numbers, missing_code
 from .csv_layout import Table, find_table, give
 from .csv_lines import Row, is_blank, read_body, read_lines
 from .frames import Frame
@@ -50,10 +49,8 @@ class Options:
         require(nrows is None or is_count, f"nrows must count rows, from 1 up, not {nrows!r}.")
         require(self.names is None or any(self.names), "names must name at least one column.")
         for value in self.keep:
-            require(
-                parse_number(value, ".") is not None,
-                f"keep takes numbers, such as -99, not {value!r}.",
-            )
+            is_number = parse_number(value, ".") is not None
+            require(is_number, f"keep takes numbers, such as -99, not {value!r}.")
 
 
 class Block:
@@ -62,13 +59,13 @@ class Block:
     def __init__(self, table: Table, options: Options):
         self.header = [unicodedata.normalize("NFC", cell.strip()) for cell in table.header]
         limit = options.nrows or len(table.lines)
-        body = read_body(table.lines, table.sep, len(self.header), table.start, limit)
+        body = read_body(table.lines, table.shape.sep, len(self.header), table.start, limit)
         joined, self.numbers, self.misfit = body
-        self.refuse_dittos(joined, table.sep)
-        has_commas = table.sep == ";" or any("," in column[:2000] for column in joined)
+        self.refuse_dittos(joined, table.shape.sep)
+        has_commas = table.shape.sep == ";" or any("," in column[:2000] for column in joined)
         early = (cell for column in joined for cell in column[:2000].split("\0")[:100])
         shown = evident_mark(early) if has_commas else None
-        mark = options.decimal or shown or ("," if table.sep == ";" else ".")
+        mark = options.decimal or shown or ("," if table.shape.sep == ";" else ".")
         told, na = bool(options.decimal), tuple(options.na)
         self.reader = ColumnReader(self.place, mark, told, na, options.exact)
         kept = [j for j, text in enumerate(joined) if self.header[j] or re.search(r"[^\s\0]", text)]
@@ -78,6 +75,9 @@ class Block:
         self.cells = [Cells(joined[j]) for j in kept]
         self.columns = [self.read(j) for j in range(len(kept))]
         self.doubt = first_doubt(table, self.numbers, self.cells, self.columns) if kept else None
+        # The first line that is in doubt or does not fit, or 0.
+        self.line = self.numbers[self.doubt.row] if self.doubt else 0
+        self.line = self.line or (self.misfit.line if self.misfit else 0)
 
     def place(self, row: int) -> str:
         return f"row {row + 1} (line {self.numbers[row]} of the file)"
@@ -101,34 +101,32 @@ def sound_rows(table: Table, block: Block, options: Options) -> dict[str, Any] |
     """
     cure: dict[str, Any] = {}
     for _ in range(10):
-        row = block.doubt.row if block.doubt else len(block.numbers)
-        if not block.doubt and not block.misfit:
+        if not block.line:
             return cure if block.numbers else None
-        while row and is_blank(table.lines[block.numbers[row - 1] - 1], table.sep):
+        row = block.doubt.row if block.doubt else len(block.numbers)
+        while row and is_blank(table.lines[block.numbers[row - 1] - 1], table.shape.sep):
             row -= 1
         if row:
             cure["nrows"] = row
         else:  # the doubt is about the top row, so the block begins below it
-            line = block.numbers[0] if block.numbers else block.misfit and block.misfit.line
-            table = dataclasses.replace(table, start=line or 0)
-            cure = {"skip": line, "names": block.header}
+            table = table._replace(start=block.line)
+            cure = {"skip": block.line, "names": block.header}
         block = Block(table, dataclasses.replace(options, nrows=cure.get("nrows", options.nrows)))
     return None
 
 
 def advice(table: Table, block: Block, options: Options) -> str:
     """What to give for each thing that the first doubtful line could be."""
-    ways, doubt = [], block.doubt
+    ways, doubt, line = [], block.doubt, block.line
     if cure := sound_rows(table, block, options):
-        line = block.numbers[doubt.row] if doubt else block.misfit and block.misfit.line
         side = "below" if "skip" in cure else "above"
         ways.append(f"To read the rows {side} line {line}, {give(**cure)}.")
-        if side == "above" and line and line < len(table.lines):
+        if side == "above" and line < len(table.lines):
             ways.append(f"That leaves out lines {line} to {len(table.lines)}.")
     if block.misfit and (not cure or len(block.header) != table.shape.length):
         ways.append(f"To name the columns yourself, {table.shape.as_data()}.")
     elif doubt and doubt.is_words and not options.names:
-        ways.append(f"If that line is a header, {give(skip=block.numbers[doubt.row] - 1)}.")
+        ways.append(f"If that line is a header, {give(skip=line - 1)}.")
     elif doubt and not block.misfit:
         everything = give(skip=table.start, names=block.header, nrows=len(block.numbers))
         ways.append(f"If every row is data, {everything}.")
@@ -140,17 +138,12 @@ def describe_misfit(row: Row, table: Table, block: Block, options: Options) -> s
         "Put quotes around any cell that holds the separator, and name a decimal comma with "
         f"--decimal (decimal= in Python). {advice(table, block, options)}"
     )
-    if table.sep == " " and any(map(TOUCHING.fullmatch, row.cells)):
+    if table.shape.sep == " " and any(map(TOUCHING.fullmatch, row.cells)):
         cause = "Two columns touch: put a space between them."
     return (
         f"Line {row.line} has {len(row.cells)} cells, but the header has {len(table.header)}: "
         f"{row.cells[:8]}. {cause}"
     )
-
-
-def describe_doubt(doubt: Doubt, block: Block) -> str:
-    cell = next(filter(None, (cells[doubt.row].strip() for cells in block.cells)), "")
-    return f"The table has {cell!r} in {block.place(doubt.row)}, which may be {doubt.what}."
 
 
 def with_code_marked(name: str, column: Array, block: Block, options: Options) -> Array:
@@ -199,24 +192,22 @@ def read_table(path: Any, options: Options) -> Frame:
         raise InputError(describe_misfit(block.misfit, table, block, options))
     require(block.numbers, f"{path} needs a header and at least one row of data.")
     problem = None
-    if block.doubt and not (options.names and options.nrows):  # those two vouch for every row
-        problem = f"{describe_doubt(block.doubt, block)} {advice(table, block, options)}"
+    if (doubt := block.doubt) and not (options.names and options.nrows):  # they vouch for each row
+        row = [cells[doubt.row].strip() for cells in block.cells]
+        problem = (
+            f"The table has {next(filter(None, row), '')!r} in {block.place(doubt.row)}, which may "
+            f"be {doubt.what}. {advice(table, block, options)}"
+        )
         # Below a wrong header, a formula would fail on the names before it met this refusal.
-        row = [cells[block.doubt.row] for cells in block.cells]
-        require(not (block.doubt.is_words and table.shape.is_full(row)), problem)
+        require(not (doubt.is_words and table.shape.is_full(row)), problem)
     return with_refusals(block, problem, options)
 
 
 def as_texts(given: Any) -> list[str]:
     """One value or several."""
-    values = (
-        []
-        if given is None
-        else [given]
-        if isinstance(given, str) or not np.iterable(given)
-        else given
-    )
-    return [str(value).strip() for value in values]
+    if isinstance(given, str) or not np.iterable(given):
+        given = [] if given is None else [given]
+    return [str(value).strip() for value in given]
 
 
 def read_csv(

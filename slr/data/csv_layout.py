@@ -12,8 +12,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..base.arguments import require
 from ..base.errors import InputError
@@ -106,12 +105,10 @@ class Shape:
         return give(skip=first.line - 1, names=[f"V{j + 1}" for j in range(self.length)])
 
 
-@dataclass
-class Table:
+class Table(NamedTuple):
     """Where a file's rows are. Lines that are comments have been emptied."""
 
     lines: list[str]
-    sep: str
     header: list[str]
     start: int  # how many lines come before the rows
     shape: Shape
@@ -202,28 +199,21 @@ def refuse_table_above(header: Row, shape: Shape) -> None:
         )
 
 
-def is_spaced_remark(line: str, shape: Shape, is_apart: bool) -> bool:
-    """Between spaces, a sentence has many cells. It is told from a row by its lack of numbers."""
-    words = split(line.removeprefix("# "), " ")
-    figures = sum(kind(word) in ("number", "date") for word in words)
-    if 2 * figures >= len(words) or figures >= max(2, len(shape.figures)):
-        return False
-    is_marked = COMMENT.match(line) or ": " in line
-    return bool(is_marked) or (len(words) != shape.length and (is_apart or not figures))
-
-
 def is_remark(line: str, shape: Shape, is_apart: bool = False) -> bool:
     """Whether a line could not be a row: it has no figures, and is not laid out as one."""
-    if shape.sep == " ":
-        return is_spaced_remark(line, shape, is_apart)
-    cells = split(line, shape.sep)
+    cells = split(line.removeprefix("# ") if shape.sep == " " else line, shape.sep)
+    if shape.sep == " ":  # a sentence has many cells, so its figures are counted wherever they are
+        figures = sum(kind(word) in ("number", "date") for word in cells)
+        is_marked = bool(COMMENT.match(line)) or ": " in line
+        is_misfit = len(cells) != shape.length and (is_apart or not figures)
+        return figures < min(len(cells) / 2, max(2, len(shape.figures))) and (
+            is_marked or is_misfit
+        )
     alike, _ = shape.tally([cells[0].removeprefix("# "), *cells[1:]])
     is_sentence = bool(SENTENCE.search(cells[0]))
     if shape.is_prose(line) and alike <= (1 if ": " in line else 0):  # Source: Office, 2024
         return is_sentence or is_apart
-    if shape.length == 1:  # any line is laid out as a row
-        return is_apart and is_sentence and not alike
-    if not shape.figures:
+    if not shape.figures and shape.length > 1:
         return bool(COMMENT.match(line)) and len(cells) != shape.length
     if alike or (len(cells) == shape.length and "number" in map(kind, cells)):
         return False
@@ -232,7 +222,8 @@ def is_remark(line: str, shape: Shape, is_apart: bool = False) -> bool:
     return len(cells) < shape.width or is_sentence or is_apart
 
 
-def remove_comments(lines: list[str], start: int, shape: Shape) -> None:
+def remove_remarks(lines: list[str], start: int, shape: Shape) -> None:
+    """Empty the comments. Below the last figures, cut off all from the first plain remark."""
     in_quotes = False
     has_any = "#" in "".join(lines) or any(map(HASH.match, lines[start : start + 2] + lines[-9:]))
     for i in range(start, len(lines) if has_any else 0):
@@ -240,10 +231,6 @@ def remove_comments(lines: list[str], start: int, shape: Shape) -> None:
             lines[i] = ""
         elif lines[i].count('"') % 2:
             in_quotes = not in_quotes
-
-
-def remove_notes(lines: list[str], start: int, shape: Shape) -> None:
-    """Cut off the lines below the last figures, from the first that is plainly a remark."""
     end = len(lines)
     for i in range(len(lines) - 1, start, -1):
         if is_blank(lines[i], shape.sep):
@@ -269,25 +256,15 @@ def cut_by_position(lines: list[str]) -> list[str] | None:
     return ["\t".join(row) + "\n" if any(row) else "" for row in rows]
 
 
-def has_row_names(rows: list[Row], table: Table) -> bool:
+def has_row_names(rows: list[Row], header: list[str], lines: list[str], sep: str) -> bool:
     """Whether each row starts with a distinct name that has no heading, as R writes them."""
-    header, names = table.header, [row.cells[0] for row in rows]
+    names = [row.cells[0] for row in rows]
     if {len(row.cells) for row in rows} != {len(header) + 1} or len(set(names)) < len(names):
         return False
     # An unquoted decimal comma also makes one cell too many. But R quotes its names, or counts.
     are_counted = len(header) > 1 and names == [str(i + 1) for i in range(len(rows))]
-    are_text = '"' in table.lines[rows[0].line - 1] or kind(names[0]) != "number"
-    return any(r.cells[-1].strip() for r in rows) and (table.sep != "," or are_counted or are_text)
-
-
-def line_up(table: Table, first: int, last: int | None) -> None:
-    """Cut these lines by position, where spaces alone do not give each row all its cells."""
-    if aligned := cut_by_position(table.lines[first - 1 : last]):
-        table.lines[first - 1 : last], table.sep = aligned, "\t"
-        if first <= table.start:
-            table.header = split(aligned[0], "\t")
-        rows = list(records(aligned[:SAMPLE_LINES], "\t", first - 1))
-        table.shape = Shape(rows, "\t", table.shape.na)
+    are_text = '"' in lines[rows[0].line - 1] or kind(names[0]) != "number"
+    return any(r.cells[-1].strip() for r in rows) and (sep != "," or are_counted or are_text)
 
 
 def find_table(
@@ -312,13 +289,17 @@ def find_table(
     else:
         refuse_table_above(header := find_header(lines, shape), shape)
         start = header.line + "".join(header.cells).count("\n")  # a heading may take two lines
-    remove_comments(lines, start, shape)
-    remove_notes(lines, start, shape)
-    table = Table(lines, sep, header.cells, start, shape, is_spaced=sep == " ")
+    remove_remarks(lines, start, shape)
     body = [row for row in rows if start < row.line <= len(lines) and lines[row.line - 1]][:nrows]
-    if not names and has_row_names(body, table):
-        table.header = ["", *header.cells]
-    elif sep == " " and any(len(row.cells) != len(header.cells) for row in body):
-        is_cut_short = len(body) == nrows
-        line_up(table, body[0].line if names else start, body[-1].line if is_cut_short else None)
-    return table
+    cells = header.cells
+    if not names and has_row_names(body, cells, lines, sep):
+        cells = ["", *cells]
+    elif sep == " " and any(len(row.cells) != len(cells) for row in body):
+        first, last = (
+            body[0].line if names else start,
+            body[-1].line if len(body) == nrows else None,
+        )
+        if aligned := cut_by_position(lines[first - 1 : last]):
+            lines[first - 1 : last], cells = aligned, names or split(aligned[0], "\t")
+            shape = Shape(list(records(aligned[:SAMPLE_LINES], "\t", first - 1)), "\t", na)
+    return Table(lines, cells, start, shape, is_spaced=sep == " ")

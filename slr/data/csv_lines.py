@@ -73,11 +73,6 @@ def is_blank(line: str, sep: str) -> bool:
     return not line.strip(BLANKS + sep)
 
 
-def has_blanks(lines: list[str], sep: str) -> bool:
-    """Whether any of them is blank, at speed."""
-    return not all(map(str.strip, lines, itertools.repeat(BLANKS + sep)))
-
-
 def csv_reader(lines: Iterable[str], sep: str) -> Any:
     return csv.reader(lines, delimiter=sep, skipinitialspace=True)
 
@@ -102,7 +97,7 @@ def records(
 
 def find_gaps(lines: list[str], sep: str, width: int, start: int) -> set[int]:
     """The numbers of the lines that are empty rows of a series, and do not just space it."""
-    if not has_blanks(lines[start:], sep):
+    if all(map(str.strip, lines[start:], itertools.repeat(BLANKS + sep))):  # none is blank
         return set()
     filled = [n for n, line in enumerate(lines, 1) if n > start and not is_blank(line, sep)]
     between = (range(above + 1, below) for above, below in itertools.pairwise(filled))
@@ -117,24 +112,15 @@ def tidy_columns(lines: list[str], sep: str, width: int) -> list[list[str]] | No
     The lines are read as one long row, with a cell of NUL in place of each line's end. A row of
     another width, or a quote that runs on, moves those cells from their places.
     """
+    text = "".join(lines).replace("\n", f"{sep}\0{sep}")
+    needs_csv = '"' in text or (" " in text and f"{sep} " in sep + text)  # quotes, or padding
     try:
-        cells = next(csv_reader(["".join(lines).replace("\n", f"{sep}\0{sep}")], sep))
+        cells = next(csv_reader([text], sep)) if needs_csv else text.split(sep)
     except csv.Error:
         return None
     *columns, ends = (cells[j : -1 : width + 1] for j in range(width + 1))
     is_aligned = len(cells) == len(lines) * (width + 1) + 1 and ends == ["\0"] * len(lines)
-    return columns if is_aligned and any(all(map(str.strip, c)) for c in columns) else None
-
-
-def untidy_rows(lines: list[str], sep: str, width: int, start: int, done: int) -> Iterator[Row]:
-    """The rows below line `done`, one by one."""
-    gaps = find_gaps(lines, sep, width, start)
-    for row in records([*lines[done:], "\0"], sep, done, gaps):
-        if row.line > len(lines):
-            return
-        if row.cells and row.cells[-1].endswith("\0"):  # our end marker, inside a quoted cell
-            raise InputError(f"A quote that opens after line {row.line - 1} is never closed.")
-        yield row
+    return columns if is_aligned and any(c and all(map(str.strip, c)) for c in columns) else None
 
 
 def read_body(
@@ -151,11 +137,15 @@ def read_body(
         blocks.append(["\0".join(column) for column in tidy])
         done += len(tidy[0])
     numbers = list(range(start + 1, done + 1))
+    # From the first block that is not tidy, the rows are taken one by one.
     left = nrows - len(numbers) if done < len(lines) else 0
-    rows = itertools.islice(untidy_rows(lines, sep, width, start, done), left)
+    gaps = find_gaps(lines, sep, width, start) if left else ()
+    rows = itertools.islice(records([*lines[done:], "\0"], sep, done, gaps), left)
     while not misfit and (batch := list(itertools.islice(rows, BLOCK_ROWS))):
         cells: list[str] = []
-        for line, row in batch:
+        for line, row in (row for row in batch if row.line <= len(lines)):
+            if row and row[-1].endswith("\0"):  # the end marker, inside a quoted cell
+                raise InputError(f"A quote that opens after line {line - 1} is never closed.")
             # Empty cells at the end may come or go. Any other mismatch would shift the columns.
             if len(row) != width:
                 if "".join(row[width:]).strip() or sep in row or (sep == " " and len(row) < width):

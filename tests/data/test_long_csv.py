@@ -1,6 +1,7 @@
 """Files long enough to be read in several blocks, with the trouble far from the top."""
 
 from datetime import datetime, timedelta
+from decimal import Decimal, localcontext
 
 import numpy as np
 import pytest
@@ -69,6 +70,21 @@ def test_a_typo_is_placed(read, row):
     lines[row] = lines[-5] = "1o,g1"
     with pytest.raises(slr.InputError, match=rf"'1o' in row {row + 1} \(line {row + 2} "):
         slr.lm("x ~ g", read(lines))
+
+
+def test_numbers_are_rounded_once_even_beside_a_tie(read):
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=3000) * 10.0 ** rng.integers(-320, 300, 3000)
+    with localcontext(prec=40):
+        ties = [(Decimal(a) + Decimal(b)) / 2 for a, b in zip(x, np.nextafter(x, np.inf))]
+    cells = [*map(repr, x.tolist()), *map(str, ties), "1e999", "-1e-999", "1e99999"]
+    assert read([f"{cell},a" for cell in cells])["x"].tolist() == list(map(float, cells))
+
+
+@pytest.mark.parametrize("cell", ["0x1F", "1 2", "1e", "2-3", "1|2", "nana"])
+def test_what_only_begins_as_a_number_is_refused(read, cell):
+    with pytest.raises(slr.InputError, match="row 100 "):
+        slr.lm("x ~ 1", read([*tidy()[:99], f"{cell},a"]))
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,11 @@ NOT_DATA = {  # the file, and the line that its refusal names
     "commented out on top": (HEAD + "#p0,0,99\n" + BODY, 2),
     "second table": (TABLE + "\nOther site\n\nq,100,3\nr,200,4\n", 15),
     "second table, padded": (TABLE + ",,\nOther site,,\nq,100,3\nr,200,4\n", 15),
+    "padded title": (TABLE + "Other site,,\nq,100,3\nr,200,4\n", 14),
+    "padded titles": (TABLE + "Site 2,,\nq1,100,3\nq2,200,4\nSite 3,,\nq3,7,8\n", 14),
+    "padded title and header": (TABLE + "Other site,,\n" + TABLE, 14),
+    "padded title, with no column of names": (BARE + "Other site,\n100,3\n200,4\n", 14),
+    "padded title on top": (HEAD + "First site,,\n" + BODY, 2),
     "second header": (TABLE + HEAD + "q,100,3\nr,200,4\n", 14),
     "wider table": (TABLE + "\nBy year\na,b,c,d\n1,2,3,4\n", 16),
     "narrower table": (TABLE + "\n40,2\n55,9\n", 15),
@@ -145,6 +150,21 @@ def test_no_option_is_needed(save, text):
 @pytest.mark.parametrize("last", ["#3 Cy,,", "p13,,", "p13,NA,NA", "\np13,NA,NA", "#N/A,,"])
 def test_a_last_row_with_no_numbers_is_kept(save, last):
     assert len(slr.read_csv(save(f"{TABLE}{last}\n"))["y"]) == 13
+
+
+@pytest.mark.parametrize("row", ["p0,,", "Cy,NA,NA", "NA,,", ",,"])
+def test_a_row_with_no_figures_that_is_no_title(save, row):
+    data = slr.read_csv(save(TABLE.replace("p6,", f"{row}\np6,")))
+    assert len(data["y"]) == 13
+    assert_close(slr.coef(slr.lm("y ~ x", data)), LINE)
+
+
+def test_names_with_no_figures(save, capsys):
+    named = HEAD + "".join(f"{name},{x},{y}\n" for name, x, y in zip("abcdefghijkl", X, Y))
+    one = named.replace("\nc,", "\nCy,,\nc,")
+    assert len(check_cure(path := save(one), cures(refusal(path))[1], capsys)["y"]) == 13
+    several = slr.read_csv(save(one.replace("\nh,", "\nDi,,\nh,")))
+    assert_close(slr.coef(slr.lm("y ~ x", several)), LINE)
 
 
 def test_a_cure_that_cuts_the_table_short_says_so(save):

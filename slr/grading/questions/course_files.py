@@ -127,7 +127,7 @@ def rows_kept(saved: dict[str, list[str]], clean: dict[str, list[str]]) -> Itera
 
 def with_cells(path: Path, changes: dict[str, dict[int, str]]) -> bytes:
     table = find_table(read_lines(path, "utf-8"))
-    separator, start, header = table.sep, table.start, [name.strip() for name in table.header]
+    separator, start, header = table.shape.sep, table.start, [name.strip() for name in table.header]
     _, line_numbers, _ = read_body(table.lines, separator, len(header), start, len(table.lines))
     if table.is_spaced:
         cell = re.compile(r'"[^"]*"|\S+')
