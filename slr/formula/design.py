@@ -329,7 +329,7 @@ def build_design(
         if len(values) == 1:  # the response has shown how many rows there are
             require_size(len(values[name]), formula.least_width)
     if is_text(y := values[formula.response]) or getattr(y, "ndim", 1) > 1:
-        example = f", but it has text such as {y.levels[0]!r}" if is_text(y) else ""
+        example = f", but it has text such as {y.levels[0]!r}" if is_text(y) and y.levels else ""
         raise InputError(f"The response {formula.response} must be one column of numbers{example}.")
     assert scope.n is not None
     refuse_response_as_predictor(formula, scope)

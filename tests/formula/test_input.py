@@ -14,7 +14,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from helpers import FIVE, assert_close
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import slr
@@ -314,6 +314,7 @@ TREES = st.recursive(
 
 @settings(max_examples=15 * settings().max_examples)
 @given(st.text(max_size=12) | st.lists(st.sampled_from(TOKENS), max_size=9).map("".join) | TREES)
+@example("factor(scale(g %in% g))")  # every value is missing, so the factor has no levels
 @pytest.mark.filterwarnings("ignore::slr.DataWarning")
 def test_any_formula_gives_a_fit_or_an_input_error(text):
     for formula in text, f"y ~ {text}", f"{text} ~ x":
