@@ -23,6 +23,7 @@ import pandas as pd
 import statsmodels.formula.api as smf
 import statsmodels.stats.sandwich_covariance as sandwich
 from scipy import signal, stats
+from statsmodels.regression.linear_model import OLS
 
 import slr
 
@@ -183,7 +184,8 @@ def from_a_frame(bench):
     race("250 rows, subset", "y ~ a + c + g", frame, subset="h == 'lo'")
     race("250 rows, weights and gaps", "y ~ gappy + c + g", frame, weights="w")
     # A result of statsmodels remembers its robust errors, so time the functions that find them.
-    fit, result = bench.fit(formula, frame), smf.ols(formula.replace("log", "np.log"), frame).fit()
+    fit = bench.fit(formula, frame)
+    result = OLS(frame["y"].to_numpy(), slr.model_matrix(fit).values).fit()
     bench.race(
         "frame with text: robust, 250 rows",
         lambda: slr.robust(fit).std_errors,
@@ -193,7 +195,7 @@ def from_a_frame(bench):
     bench.race(
         "frame with text: robust by cluster, 250 rows",
         lambda: slr.robust(fit, cluster="c").std_errors,
-        statsmodels=lambda: sandwich.se_cov(sandwich.cov_cluster(result, frame["c"])),
+        statsmodels=lambda: sandwich.se_cov(sandwich.cov_cluster(result, frame["c"].to_numpy())),
     )
     bench.race(
         "frame with text: drop1, 250 rows", lambda: slr.drop1(fit), R="drop1(fit, test = 'F')"

@@ -30,12 +30,19 @@ PARTS_OF_A_DATE = ("year", "month", "day"), ("year", "month"), ("year", "quarter
 
 def time_columns(data: Any, labels: Any) -> dict[str, Any]:
     """Copies of the index and the columns that hold dates, or whose names speak of time."""
-    columns = [*label_columns(labels), *((name, data[name]) for name in column_names(data))]
-    return {
-        str(name): copy.copy(values)
-        for name, values in columns
-        if is_date(first_value(values)) or LIKE_A_TIME_NAME.search(str(name).casefold())
+    found = {
+        name: values
+        for name, values in label_columns(labels)
+        if may_be_time(name, first_value(values))
     }
+    for name, first in first_row(data):
+        if may_be_time(name, first):
+            found[name] = data[name]
+    return {str(name): copy.copy(values) for name, values in found.items()}
+
+
+def may_be_time(name: Any, first: Any) -> bool:
+    return is_date(first) or bool(LIKE_A_TIME_NAME.search(str(name).casefold()))
 
 
 def is_date(value: Any) -> bool:
@@ -52,6 +59,14 @@ def label_columns(labels: Any) -> list[tuple[Any, Any]]:
         return [("index", labels)]
     parts = map(labels.get_level_values, range(labels.nlevels))
     return [("index" if part.name is None else part.name, part) for part in parts]
+
+
+def first_row(data: Any) -> list[tuple[Any, Any]]:
+    """Each column's name and first value. pandas gives a cell far faster than a column."""
+    names = column_names(data)
+    if hasattr(type(data), "iat") and len(data):
+        return [(name, data.iat[0, j]) for j, name in enumerate(names)]
+    return [(name, first_value(data[name])) for name in names]
 
 
 def first_value(values: Any) -> Any:
