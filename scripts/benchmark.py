@@ -382,6 +382,15 @@ def files(bench, size, n, style):
     bench.race(f"slr fit, {size}", ours, R=bench.command(bench.rscript, "-e", in_r))
 
 
+def pandas_file(bench, n):
+    """Floats of 17 digits, text and an index, as pandas writes them."""
+    title, path = "read_csv, 200,000 rows from pandas", bench.folder / "pandas.csv"
+    if bench.only in title:
+        pd.DataFrame(bench.data(n, 3, levels=20)).to_csv(path)
+        bench.pending.clear()
+        bench.race(title, lambda: slr.read_csv(path), R="read.csv('pandas.csv')")
+
+
 def mixed_file(bench, n):
     """Numbers with gaps, categories and dates, quoted and with row names as R writes them."""
     title, path = "read_csv, 400,000 rows with text and dates", bench.folder / "mixed.csv"
@@ -437,6 +446,7 @@ def main():
         files(bench, "100 × 10", 100, "%.6g")
         files(bench, "10⁶ × 10", 10**6, "%.6g")
         mixed_file(bench, 400_000)
+        pandas_file(bench, 200_000)
         checking(bench)
         bench.r.communicate()
 

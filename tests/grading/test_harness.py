@@ -619,7 +619,7 @@ def test_a_python_without_packages(tmp_path, monkeypatch):
     plots = "import matplotlib.pyplot as plt\ndef main():\n    _, ax = plt.subplots()\n"
     plots += "    ax.plot([1])\n    print(1)\nmain()"
     assert shown(runs(tmp_path / "plain", {"a.ipynb": notebook(plots)})[0]) == [1]
-    with pytest.raises(MachineFault, match=r"IPython.*slr\[grade\]"):
+    with pytest.raises(MachineFault, match=r"IPython is not installed.*ipython"):
         outcome(tmp_path / "magic", {"a.ipynb": notebook("%matplotlib inline")})
 
 
