@@ -1,13 +1,14 @@
 """Time `slr.arima` against R's `arima`, and against the length of the series.
 
     SLR_REFERENCE_DATA=FOLDER python scripts/benchmark_arima.py [--rscript PATH] [--longest N]
-    python scripts/benchmark_arima.py --corners [--rscript PATH]
+    python scripts/benchmark_arima.py --frames [--restarts] [--corners] [--rscript PATH]
 
-The second runs only the hard cases: many gaps, and many terms.
+Each flag of the second form runs one table alone. With none, all but --corners run.
 The two programs take turns, so that both meet the same machine.
 """
 
 import argparse
+import contextlib
 import os
 import statistics
 import subprocess
@@ -18,6 +19,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.signal import lfilter
 
 import slr
@@ -33,26 +35,84 @@ while (length(readLines(requests, 1))) {
   flush(stdout())
 }
 """
-R_CORNERS = """
+R_SERVER = """
+cpu <- function() sum(proc.time()[1:2])
+read_series <- function(path, n) {
+  values <- matrix(readBin(path, "double", 2 * n), 2)
+  values[is.nan(values)] <- NA
+  data.frame(x = values[1, ], y = values[2, ])
+}
+fit <- function(order, ...) tryCatch(
+  suppressWarnings(arima(data$y, order, xreg = data$x, ...)$loglik), error = function(e) NaN)
+# Random partial autocorrelations give a stationary start.
+random_terms <- function(k) Reduce(function(a, r) c(a - r * rev(a), r), runif(k, -0.9, 0.9), NULL)
+restart <- function(order, goal, seconds) {
+  set.seed(1)
+  end <- cpu() + seconds
+  best <- max(-Inf, fit(order), na.rm = TRUE)
+  while (best < goal && cpu() < end) {
+    init <- c(random_terms(order[1]), -random_terms(order[3]), NA, NA)
+    best <- max(best, fit(order, init = init), na.rm = TRUE)
+  }
+  best
+}
 requests <- file("stdin", "r")
-while (length(terms <- as.integer(readLines(requests, 1)))) {
-  data <- read.table(commandArgs(TRUE), col.names = c("x", "y"))
-  used <- system.time(value <- tryCatch(
-    suppressWarnings(arima(data$y, c(terms, 0, terms), xreg = data$x)$loglik),
-    error = function(e) NaN))
-  writeLines(sprintf("%f %f", used[["user.self"]] + used[["sys.self"]], value))
+while (length(request <- readLines(requests, 1))) {
+  start <- cpu()
+  value <- eval(str2expression(request))
+  writeLines(sprintf("%f %f", cpu() - start, value))
   flush(stdout())
 }
 """
-# p = q, rows, share of gaps, and how many series. Times vary widely from one series to the next.
-CORNERS = [(1, 30_000, 0.1, 5), (3, 300, 0, 20), (6, 300, 0, 10), (12, 300, 0, 3)]
+# The order, rows, share of gaps, the errors' φ and θ, how many series, and fits to time on each.
+FRAMES = [
+    ((1, 0, 0), 250, 0, (0.7, 0.4), 20, 10),
+    ((0, 1, 1), 250, 0, (0.7, 0.4), 20, 10),
+    ((2, 0, 1), 200_000, 0, (0, 0), 3, 1),
+    ((1, 0, 1), 30_000, 0.1, (0.7, 0.4), 5, 1),
+]
+# p = q, rows, and how many series. Times vary widely from one series to the next.
+CORNERS = [(3, 300, 20), (6, 300, 10), (12, 300, 3)]
+RESTARTS = [(2, 300, 6), (3, 300, 6), (4, 300, 4)]
+PATIENCE = 10  # R restarts for at most this many times slr's time
+SAME_PEAK = 0.01  # in log-likelihood
 
 
-def simulate(rng, n, share):
+def simulate(rng, n, share, ar=0.7, ma=0.4):
     x = rng.normal(size=n)
-    y = 2 * x + lfilter([1, 0.4], [1, -0.7], rng.normal(size=n))
+    y = 2 * x + lfilter([1, ma], [1, -ar], rng.normal(size=n))
     y[rng.random(n) < share] = np.nan
-    return {"x": x, "y": y}
+    return pd.DataFrame({"x": x, "y": y})
+
+
+@contextlib.contextmanager
+def r_server(rscript):
+    """Gives `ask(code, data)`, which returns R's CPU seconds and the code's value."""
+    command, pipe = [rscript, "-e", R_SERVER], subprocess.PIPE
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as r,
+    ):
+        path = Path(folder) / "series"
+
+        def answer(code):
+            print(code, file=r.stdin, flush=True)
+            return tuple(map(float, r.stdout.readline().split()))
+
+        def ask(code, data):
+            data[["x", "y"]].to_numpy().tofile(path)
+            answer(f'data <- read_series("{path.as_posix()}", {len(data)}); 0')
+            return answer(code)
+
+        yield ask
+
+
+def timed_fit(data, order, repeats=1):
+    """slr's CPU seconds for all the repeats, and its log-likelihood."""
+    start = time.process_time()
+    for _ in range(repeats):
+        value = slr.arima("y ~ x", data, order).log_likelihood
+    return time.process_time() - start, value
 
 
 def seconds(*arguments):
@@ -74,33 +134,54 @@ def against_r(path, rscript, rounds=31):
     print(f"R/slr {theirs / ours:.2f}")
 
 
-def corners(rscript):
-    print("One regressor, ARMA(1, 1) errors. Mean CPU seconds, and slr's log-likelihood less R's.")
-    print("  order    rows  gaps      slr        R  R/slr   least    mean  R failed")
-    warnings.simplefilter("ignore", slr.DataWarning)
-    slr.arima("y ~ 1", {"y": [3, 4, 6, 7, None, 5, 3, 2, 2, 4]}, (1, 0, 1))  # loads scipy
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "series.txt"
-        command, pipe = [rscript, "-e", R_CORNERS, str(path)], subprocess.PIPE
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as r:
-            for terms, n, share, count in CORNERS:
-                rng, results = np.random.default_rng(terms), []
-                for _ in range(count):
-                    data = simulate(rng, n, share)
-                    np.savetxt(path, np.column_stack([data["x"], data["y"]]))
-                    print(terms, file=r.stdin, flush=True)
-                    r_seconds, r_value = map(float, r.stdout.readline().split())
-                    start = time.process_time()
-                    value = slr.arima("y ~ x", data, (terms, 0, terms)).log_likelihood
-                    results.append((time.process_time() - start, r_seconds, value - r_value))
-                results = np.array(results)
-                ours, theirs, gains = results[~np.isnan(results[:, 2])].T
-                print(
-                    f"{terms:3},{terms:3} {n:7,} {share:5.0%} {ours.mean():8.3f} "
-                    f"{theirs.mean():8.3f} {theirs.sum() / ours.sum():6.2f} {gains.min():7.3f} "
-                    f"{gains.mean():7.3f} {count - len(gains):9}",
-                    flush=True,
-                )
+def compare(ask, cases):
+    print("One regressor, from a frame. Mean CPU ms, and slr's log-likelihood less R's.")
+    print("`worst` is the lowest R/slr of any one series.")
+    print("       order     rows  gaps      slr        R  R/slr  worst   least    mean  R failed")
+    for order, n, share, errors, count, repeats in cases:
+        rng, results = np.random.default_rng(order[0]), []
+        for _ in range(count):
+            data = simulate(rng, n, share, *errors)
+            r_seconds, r_value = ask(f"for (i in 1:{repeats}) v <- fit(c{order}); v", data)
+            taken, value = timed_fit(data, order, repeats)
+            results.append((1e3 * taken / repeats, 1e3 * r_seconds / repeats, value - r_value))
+        results = np.array(results)
+        ours, theirs, gains = results[~np.isnan(results[:, 2])].T
+        print(
+            f"{order!s:>12} {n:8,} {share:5.0%} {ours.mean():8.1f} {theirs.mean():8.1f} "
+            f"{theirs.sum() / ours.sum():6.2f} {(theirs / ours).min():6.2f} "
+            f"{gains.min():7.3f} {gains.mean():7.3f} {count - len(gains):9}",
+            flush=True,
+        )
+
+
+def frames(ask):
+    compare(ask, FRAMES)
+
+
+def corners(ask):
+    compare(ask, [((k, 0, k), n, 0, (0.7, 0.4), count, 1) for k, n, count in CORNERS])
+
+
+def restarts(ask):
+    print(f"R restarted at random until it reaches slr's peak, for at most {PATIENCE} times slr's")
+    print("CPU time. The counts are of series. Where R ran out of time, R/slr is a lower bound.")
+    print("       order     rows  series  one start lower  never reached  slr, ms  R/slr")
+    for terms, n, count in RESTARTS:
+        order, rng, results = (terms, 0, terms), np.random.default_rng(terms), []
+        for _ in range(count):
+            data = simulate(rng, n, 0)
+            taken, peak = timed_fit(data, order)
+            goal = peak - SAME_PEAK
+            _, first = ask(f"fit(c{order})", data)
+            r_seconds, best = ask(f"restart(c{order}, {goal}, {PATIENCE * taken})", data)
+            results.append((not first >= goal, best < goal, taken, r_seconds))
+        lower, unreached, ours, theirs = np.sum(results, axis=0)
+        print(
+            f"{order!s:>12} {n:8,} {count:7} {lower:16.0f} {unreached:14.0f} "
+            f"{1e3 * ours / count:8.0f} {theirs / ours:6.1f}",
+            flush=True,
+        )
 
 
 def against_length(longest):
@@ -121,10 +202,20 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rscript", default="Rscript")
     parser.add_argument("--longest", type=int, default=10**6, help="0 skips the long series")
-    parser.add_argument("--corners", action="store_true", help="time only the hard cases")
+    for table, about in [
+        (frames, "homework's sizes, a long series with too many terms, and gaps"),
+        (restarts, "R's time to reach slr's peak, with several terms"),
+        (corners, "many terms, against R's one start"),
+    ]:
+        flag = f"--{table.__name__}"
+        parser.add_argument(flag, dest="tables", action="append_const", const=table, help=about)
     options = parser.parse_args()
-    if options.corners:
-        corners(options.rscript)
+    warnings.simplefilter("ignore", slr.DataWarning)
+    timed_fit(simulate(np.random.default_rng(0), 50, 0.1), (1, 0, 1))  # loads scipy
+    with r_server(options.rscript) as ask:
+        for table in options.tables or [frames, restarts]:
+            table(ask)
+    if options.tables:
         parser.exit()
     if folder := os.environ.get("SLR_REFERENCE_DATA"):
         against_r(Path(folder) / "course" / "climate_1950_2023.csv", options.rscript)

@@ -18,8 +18,23 @@ def require_success(info: int) -> None:
         raise np.linalg.LinAlgError("The matrix is singular to working precision.")
 
 
+def is_tridiagonal(band: Array) -> bool:
+    """One MA term gives such a matrix, and LAPACK's routines for it are three times as fast.
+
+    They hold M as LDL′, where L has ones on its diagonal and the *multipliers* below them.
+    """
+    return len(band.T) == 2
+
+
 def cholesky(band: Array) -> Array:
     """The band of the lower triangular L with LL′ = M."""
+    if is_tridiagonal(band):
+        pivots, multipliers, info = scipy.linalg.lapack.dpttrf(band[:, 0], band[:-1, 1])
+        require_success(info)
+        factor = band.copy()
+        np.sqrt(pivots, out=factor[:, 0])
+        np.multiply(multipliers, factor[:-1, 0], out=factor[:-1, 1])
+        return factor
     factor, info = scipy.linalg.lapack.dpbtrf(band.T, lower=1)
     require_success(info)
     return factor.T  # type: ignore[no-any-return]
@@ -40,6 +55,9 @@ def solve_triangle(band: Array, columns: Array) -> Array:
 
 def solve_factored(factor: Array, columns: Array) -> Array:
     """M⁻¹ times each of the columns, which are overwritten, given M's Cholesky factor."""
+    if is_tridiagonal(factor):
+        pivots, multipliers = factor[:, 0] ** 2, factor[:-1, 1] / factor[:-1, 0]
+        return scipy.linalg.lapack.dpttrs(pivots, multipliers, columns.T, overwrite_b=1)[0].T  # type: ignore[no-any-return]
     return scipy.linalg.lapack.dpbtrs(factor.T, columns.T, lower=1, overwrite_b=1)[0].T  # type: ignore[no-any-return]
 
 

@@ -46,7 +46,11 @@ class Process:
             sd *= math.cosh(point[k])
             self.filters[k] /= sd
             self.log_scale += math.log(sd)
-        self.filter_matrix = banded.lower_triangle(self.filters, p + 2 * self.q)  # A, below
+
+    @functools.cached_property
+    def filter_matrix(self) -> Array:
+        """The first rows and columns of A, the matrix that applies the filters."""
+        return banded.lower_triangle(self.filters, self.p + 2 * self.q)
 
     @property
     def ar(self) -> Array:
@@ -59,6 +63,8 @@ class Process:
     def filter(self, u: Array) -> Array:
         """Au, for each column u that is already differenced."""
         p = self.p
+        if not p:
+            return u.copy()
         z = np.convolve(u.ravel(), self.filters[-1])[: u.size].reshape(u.shape)
         z[:, :p] = u[:, :p].dot(self.filter_matrix[:p, :p].T)
         return z
@@ -85,11 +91,13 @@ class Process:
     def covariances(self, n: int) -> Array:
         """The band of Ω: entry [t, j] is the covariance of zₜ with zₜ₊ⱼ."""
         p, q = self.p, self.q
+        if not q:  # the z's are independent
+            return np.ones((n, 1))
         # Values j periods apart share all but j of their shocks: the covariance is Σθₖθₖ₊ⱼ.
-        row = np.zeros((1, max(p - 1, q) + 1 if q else 1))
+        row = np.zeros((1, max(p - 1, q) + 1))
         row[0, : q + 1] = np.correlate(self.theta, self.theta, "full")[q:]
         band = row.repeat(n, axis=0)
-        if p and q:  # the first p values of z are special
+        if p:  # the first p values of z are special
             z = self.from_shocks[-1]
             for t, covariances in enumerate(z[:p].dot(z.T)):
                 band[t, : p + q - t] = covariances[t : t + band.shape[1]]
@@ -104,6 +112,8 @@ def whiten(process: Process, columns: Array, gaps: Array) -> tuple[Array, float,
     omega = process.covariances(columns.shape[1] - process.d)
     if len(gaps):
         columns, log_determinant = fill_gaps(process, columns, gaps, omega)
+    elif not process.q:  # Ω and L are the identity
+        return process.remove_ar(columns), process.log_scale, omega
     factor = banded.cholesky(omega)
     if not len(gaps):
         log_determinant = 2 * np.log(factor[:, 0]).sum()  # |Ω| = |L|², and L is triangular

@@ -2,6 +2,7 @@
 
 A *point* is what likelihood.Process takes: atanh(r₁), …, atanh(rₚ) and then θ. `Search.minimize`
 calls scipy.optimize, `Search.run` repeats that from many starts, and `refine` finishes the best.
+With one coefficient and a short series, `Search.scan` simply looks along the whole line.
 """
 
 import itertools
@@ -25,6 +26,9 @@ TRUST_RADIUS = 2.0  # how far a point may move along each axis before a restart
 LONG = 500  # periods, from which Whittle's approximation can be trusted
 MARGIN = 4.0  # if it is, a start whose log-likelihood is this far below the best is skipped
 HOPELESS = 0.2  # and in any long series, so is one that is this far below for each period
+VERY_LONG = 10_000  # periods, from which the optimiser's finest steps would only chase rounding
+NEAR_CIRCLE = 0.7  # an MA root larger than this is near the unit circle
+SCANNED = 11  # values at which a lone coefficient is first tried
 FLAT = 1e-3  # a curvature that cannot be told from none
 
 
@@ -35,6 +39,7 @@ class Search:
         self.columns, self.gaps, (self.p, self.d, self.q) = columns, gaps, order
         self.starts = self.maxima = np.zeros((0, self.p + self.q))
         self.best_point, self.best_value = np.zeros(self.p + self.q), -math.inf
+        self.is_long = columns.shape[1] - self.d - len(gaps) >= LONG
 
     def minimize(self, start: Array, reach: float, tolerance: float) -> tuple[float, Array, bool]:
         """One run of the optimiser: the log-likelihood, the point, and whether to restart there.
@@ -68,6 +73,8 @@ class Search:
         radii = TRUST_RADIUS / np.linalg.norm(axes, axis=1)
         options = {"gtol": tolerance, "ftol": 1e-11, "maxiter": 30 + len(start), "maxls": 12}
         options["maxcor"] = 30  # steps remembered; forgetting them slows a model with many terms
+        if self.columns.shape[1] >= VERY_LONG:
+            options |= {"gtol": 2e-3, "ftol": 1e-7}
         result = scipy.optimize.minimize(  # type: ignore[call-overload]
             cost, 0 * start, jac=True, method="L-BFGS-B", bounds=list(zip(-radii, radii)),
             callback=stop_early, options=options,
@@ -104,7 +111,9 @@ class Search:
 
     def invertible(self, point: Array) -> Array:
         """Of the θ's that give this likelihood, the one with no root outside the unit circle."""
-        ma = starting_values.with_roots(np.roots([1, *point[self.p :]]).tolist())[1:]
+        ma = point[self.p :].tolist()
+        if sum(map(abs, ma)) > 1:  # otherwise the leading term outweighs them outside the circle
+            ma = starting_values.with_roots(np.roots([1, *ma]).tolist())[1:]
         return np.concatenate([point[: self.p].clip(-MOST_ATANH, MOST_ATANH), ma])
 
     def precondition(self, point: Array) -> tuple[Profile, Array, Array]:
@@ -133,6 +142,10 @@ class Search:
             value, point, restart = self.minimize(point, reach, 1e-4 if count else 2e-3)
             if not restart or value < before + 1e-5:
                 break
+        self.keep(point, value)
+
+    def keep(self, point: Array, value: float) -> None:
+        """Record a local maximum."""
         self.maxima = np.vstack([self.maxima, point])
         if value > self.best_value + 1e-6:  # of equal maxima, rounding must not choose
             self.best_value, self.best_point = value, point
@@ -146,7 +159,7 @@ class Search:
         self.starts = np.vstack([self.starts, start])
         n, shortfall = self.columns.shape[1] - self.d, self.best_value - value
         if not trusted:
-            if n - len(self.gaps) < LONG or shortfall < HOPELESS * n:
+            if not self.is_long or shortfall < HOPELESS * n:
                 self.local_search(start)
         elif shortfall < MARGIN:
             # Unless the likelihood sags on the way, the start leads to the best point.
@@ -154,8 +167,30 @@ class Search:
             if halfway < (value + self.best_value) / 2:
                 self.local_search(start, reach=5.0)
 
+    def scan(self) -> None:
+        """With one coefficient, try a row of values and close in on each peak among them."""
+
+        def cost(x: float) -> float:
+            return -self.evaluate(np.array([x])).log_likelihood
+
+        n = self.columns.shape[1] - self.d
+        # Even steps in atanh crowd towards ±1, where peaks can be as little as 1/n apart. Beyond
+        # each end stands a bound: for θ, the mirror image of the value before the end.
+        row = np.linspace(-1, 1, SCANNED) * math.atanh(1 - 0.5 / n)
+        if self.q:
+            row = np.tanh(row) / np.tanh(row[-1])
+        bound = 1 / row[-2] if self.q else MOST_ATANH
+        places, costs = [-bound, *row, bound], [math.inf, *map(cost, row), math.inf]
+        for k in np.argsort(costs)[:SCANNED]:
+            if costs[k] == min(costs[k - 1 : k + 2]) and self.best_value + costs[k] < HOPELESS * n:
+                between = places[k - 1], places[k + 1]
+                peak = scipy.optimize.minimize_scalar(cost, bounds=between, options={"xatol": 1e-3})
+                self.keep(self.invertible(np.array([peak.x])), -peak.fun)
+
     def run(self) -> None:
         """Search from Whittle's estimates, and then from variations on the best point."""
+        if self.p + self.q == 1 and not self.is_long:
+            return self.scan()
         series = np.diff(self.columns[-1], self.d)  # a first estimate of the stationary errors
         n, p = len(series), self.p
         with progress("Percent of the search done", 100) as advance:
@@ -170,14 +205,16 @@ class Search:
             self.local_search(first)
             advance(5)
             close = self.best_value - first_value < MARGIN / 4
-            trusted = not len(self.gaps) and n >= LONG and close
+            trusted = not len(self.gaps) and self.is_long and close
             try_starts([[start] for start in others], 30)
             try_starts(starting_values.boundary_starts(self.best_point, p, n), 50)
             if not trusted:
                 pairs = starting_values.paired_starts(self.best_point, p, n)
                 try_starts(starting_values.frequency_grid(self.best_point, p, n) + pairs, 15)
             # Whittle's estimates should find the maxima inside the circle, but gaps bias them.
-            if len(self.gaps) and self.q:
+            # A long series can hide one only behind a maximum near the circle.
+            ma_roots = starting_values.roots_at(self.best_point, p)[1] if len(self.gaps) else []
+            if any(abs(root) > NEAR_CIRCLE or not self.is_long for root in ma_roots):
                 self.try_start([starting_values.inward_start(self.best_point, p, n)], trusted)
 
 

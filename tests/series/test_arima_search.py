@@ -10,6 +10,7 @@ from helpers import assert_close, fixture
 from scipy.signal import lfilter
 
 import slr
+from slr import arma
 from slr.base import progress
 from slr.series import search, starting_values
 
@@ -53,7 +54,7 @@ def test_no_start_is_searched_twice(monkeypatch):
         local_search(self, point)
 
     monkeypatch.setattr(search.Search, "local_search", record)
-    slr.arima("y ~ 1", series(80, 0), (0, 0, 1))
+    slr.arima("y ~ 1", series(80, 0), (0, 0, 2))
     assert len(starts) == len(set(starts)) > 2
 
 
@@ -63,6 +64,33 @@ def test_skipping_hopeless_starts_loses_nothing(monkeypatch, ar):
     fit = slr.arima("y ~ 1", data, (1, 0, 1))
     monkeypatch.setattr(search, "HOPELESS", math.inf)
     assert_close(fit.log_likelihood, slr.arima("y ~ 1", data, (1, 0, 1)).log_likelihood)
+
+
+@pytest.mark.parametrize("order", [(1, 0, 1), (0, 0, 2), (0, 1, 1)])
+def test_a_long_series_needs_the_inward_start_only_near_the_circle(monkeypatch, order):
+    data = series(700, 0.1)
+    fit = slr.arima("y ~ 1", data, order)
+    monkeypatch.setattr(search, "NEAR_CIRCLE", 0)
+    assert_close(fit.log_likelihood, slr.arima("y ~ 1", data, order).log_likelihood)
+
+
+def test_coarser_steps_lose_nothing_on_a_very_long_level_ridge(monkeypatch):
+    data = {"y": np.random.default_rng(0).normal(size=search.VERY_LONG)}
+    fit = slr.arima("y ~ 1", data, (2, 0, 1))
+    monkeypatch.setattr(search, "VERY_LONG", math.inf)
+    finer = slr.arima("y ~ 1", data, (2, 0, 1))
+    assert_close(fit.log_likelihood, finer.log_likelihood, rtol=0, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("p", [0, 1])
+def test_no_value_of_a_lone_coefficient_beats_the_fit(p, seed):
+    # With θ near −1, the likelihood often has one peak on the boundary and another inside it.
+    y = lfilter([1, -0.7], [1], np.random.default_rng(seed).normal(size=20))
+    fit = slr.arima("y ~ 1", {"y": y}, (p, 0, 1 - p))
+    values = np.sin(np.linspace(-1.56, 1.56, 101))[:, None]
+    best = max(arma.log_likelihood(np.ones((20, 1)), y, v[:p], v[p:]) for v in values)
+    assert best - 1e-8 < fit.log_likelihood < best + 0.01
 
 
 def test_a_terminal_sees_one_count_rise_through_the_whole_search(monkeypatch, capsys):
