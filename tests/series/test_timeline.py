@@ -257,3 +257,9 @@ def test_a_random_walk_says_that_it_has_no_drift():
 def test_differencing_independent_errors_is_pointed_out():
     assert "one too many" in str(slr.arima("y ~ 1", {"y": np.diff(X)}, (0, 1, 1)))
     assert "one too many" not in str(slr.arima("y ~ 1", {"y": X.cumsum()}, (0, 1, 1)))
+
+
+def test_a_calendar_of_years_goes_on_past_the_data():
+    data = {"year": [1990, 1995, 2000, 2005, 2010], "y": [3, 1, 4, 1, 5]}
+    calendar = slr.arima("y ~ 1", data, (0, 0, 0)).timeline.calendars["year"]
+    assert calendar.times(np.array([0, 6])).tolist() == [1990, 2020]
