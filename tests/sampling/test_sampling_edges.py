@@ -1,0 +1,89 @@
+"""Simulation and resampling at the edges of what they accept."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import FIVE, assert_close, assert_refused
+
+import slr
+from slr.base import limits
+
+X, Y = FIVE["x"], FIVE["y"]
+FIT = slr.lm("y ~ x", FIVE)
+DOUBLED = slr.lm("y ~ x + z", {**FIVE, "z": np.multiply(X, 2)})
+GROUPS = slr.lm("y ~ g", {"y": Y, "g": list("aabbc")})
+
+
+def r():
+    return slr.RRandom(3)
+
+
+def test_from_over_ten_million_r_skips_repeats():
+    """set.seed(3); tail(sample(1e7 + 1, 20000), 3); runif(1)"""
+    stream = r()
+    assert stream.sample(10**7 + 1, 20_000)[-3:].tolist() == [4081786, 2045152, 6740863]
+    assert_close(stream.runif(1), [0.485948339337483], rtol=1e-14)
+
+
+def test_no_draws_leave_the_stream_where_it_was():
+    stream = r()
+    assert len(stream.rnorm(0)) == len(stream.runif(0)) == 0
+    assert stream.runif(2).tolist() == r().runif(2).tolist()
+
+
+@pytest.mark.parametrize("noise", [{"r_squared": 1}, {"sigma": 0}])
+def test_without_noise_the_points_are_on_the_line(noise):
+    assert_close(slr.simulate_line(X, 1, 2, **noise), [3, 5, 7, 9, 11])
+
+
+def test_attenuation_leaves_out_a_missing_response():
+    table = slr.simulate_attenuation([*X, 9], [*Y, math.nan], [0])
+    assert_close(table.values, [[0, 0.6, 1, 0.6]])
+
+
+@pytest.mark.parametrize(
+    "call, words",
+    [
+        (lambda: slr.RRandom("1"), "^The seed must be"),
+        (lambda: r().rnorm(-1), "^n must be a whole number from 0"),
+        (lambda: r().rnorm(limits.CELLS + 1), "^n must be"),
+        (lambda: r().rnorm(2, []), "^mean is empty"),
+        (lambda: r().rnorm(2, 0, []), "^sd is empty"),
+        (lambda: r().rnorm(2, ["a", "b"]), "^mean "),
+        (lambda: r().runif(2, []), "^min is empty"),
+        (lambda: r().runif(2, 0, []), "^max is empty"),
+        (lambda: r().sample("abc"), r"^sample needs a sequence.*n\.$"),
+        (lambda: r().sample(0), "nothing to sample"),
+        (lambda: r().sample(2**52, 1), "nothing to sample"),
+        (lambda: r().sample(5, limits.CELLS + 1, replace=True), "^size must be"),
+        (lambda: slr.simulate_line(X, "a", 1, 1), "^intercept must be"),
+        (lambda: slr.simulate_line(X, 0, "a", 1), "^slope must be"),
+        (lambda: slr.simulate_line(list("abc"), 0, 1, 1), "^x "),
+        (lambda: slr.simulate_line(X, 0, 1), "^Give either"),
+        (lambda: slr.simulate_line(X, 0, 1, -1), "^sigma must be"),
+        (lambda: slr.simulate_line(X, 0, 1, r_squared="a"), "^r_squared must be a finite"),
+        (lambda: slr.simulate_line(X, 0, 1, r_squared=0), "above 0 and at most 1"),
+        (lambda: slr.simulate_line(X, 0, 1, r_squared=1.5), "above 0 and at most 1"),
+        (lambda: slr.simulate_line(X, 0, 0, r_squared=0.5), "^A flat line"),
+        (lambda: slr.sampling_distribution(X, 0, 1), "^Give either"),
+        (lambda: slr.sampling_distribution(X, 0, 1, -1), "^sigma must be"),
+        (lambda: slr.sampling_distribution(X, 0, 1, population=["a", "b"]), "^population "),
+        (lambda: slr.sampling_distribution([1, 2], 0, 1, 1), "^x needs at least 3"),
+        (lambda: slr.permutation_test(FIT, 1), "^Name a term"),
+        (lambda: slr.permutation_test(FIT, "(Intercept)"), "^Shuffling keeps the mean"),
+        (lambda: slr.permutation_test(FIT, "x", alternative="up"), "^alternative must be"),
+        (lambda: slr.permutation_test(GROUPS, "g", alternative="greater"), "no one side"),
+        (lambda: slr.bootstrap(FIT, method="rows"), "^method must be"),
+        (lambda: slr.bootstrap(FIT, reps=0), "^reps must be"),
+        (lambda: slr.correct_attenuation(DOUBLED, 0.1, "z"), "^z is aliased"),
+        (lambda: slr.simulate_attenuation(X, list("abcde"), [1]), "^y "),
+        (
+            lambda: slr.simulate_attenuation(pd.Series(X), pd.Series(Y)[::-1], [1]),
+            "^y and x have different",
+        ),
+    ],
+)
+def test_a_refusal_names_its_argument(call, words):
+    assert_refused(call, words)
