@@ -160,3 +160,11 @@ def test_a_saved_fit_holds_no_unused_column():
     saved = pickle.dumps(slr.lm("y ~ x", FIVE | {"name": ["confidential"] * 5}))
     assert b"confidential" not in saved
     assert_refused(lambda: slr.robust(pickle.loads(saved), cluster="name"), "give the values")
+
+
+def test_hc3_is_the_jackknife_even_at_a_leverage_of_nearly_one():
+    x, y = np.array([1, 2, 3, 4, 5, 1e9]), np.array([2, 4, 5, 4, 5, 3e9])
+    fit = slr.lm("y ~ x", {"x": x, "y": y})
+    without = [slr.lm("y ~ x", {"x": np.delete(x, i), "y": np.delete(y, i)}) for i in range(6)]
+    moves = [other.coefficients[1] - fit.coefficients[1] for other in without]
+    assert_close(slr.robust(fit).std_errors[1], np.linalg.norm(moves), rtol=1e-7)

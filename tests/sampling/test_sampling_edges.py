@@ -38,6 +38,13 @@ def test_without_noise_the_points_are_on_the_line(noise):
     assert_close(slr.simulate_line(X, 1, 2, **noise), [3, 5, 7, 9, 11])
 
 
+def test_one_side_is_the_tested_coefficients_whatever_the_others_do():
+    x, z = np.random.default_rng(0).normal(size=(2, 30))
+    fit = slr.lm("y ~ z + x", {"x": x, "z": z, "y": x - z + 0.01 * np.sin(np.arange(30))})
+    tests = [slr.permutation_test(fit, "x", 99, 1, side) for side in ("greater", "less")]
+    assert [test.p_value for test in tests] == [1 / 100, 1]
+
+
 def test_attenuation_leaves_out_a_missing_response():
     table = slr.simulate_attenuation([*X, 9], [*Y, math.nan], [0])
     assert_close(table.values, [[0, 0.6, 1, 0.6]])
