@@ -85,7 +85,7 @@ def drop1(fit: Fit) -> Table:
         smaller = without_term(fit, k)
         root_sum, df = change(smaller, fit)
         rows.append([df, root_sum**2, *quality(smaller), *fit.f_test(root_sum, df)])
-        labels.append(":".join(term))
+        labels.append(formula.labels[k])
     return printing.deletions_table(formula.text, labels, rows)
 
 

@@ -14,10 +14,17 @@ from ..data.columns import read_numbers
 from ..display.hypothesis_test import HypothesisTest
 from ..display.tables import Printed, Table, Vector
 from ..distributions import chi_squared_tail
-from .lm import Fit, counted, estimated_columns, require_scatter, weighted_residuals
+from .lm import (
+    Fit,
+    counted,
+    counted_directions,
+    estimated_columns,
+    require_scatter,
+    weighted_residuals,
+)
 from .originals import Originals, from_data
 from .rank import RankRule
-from .solver import Solution, solve, unit_directions
+from .solver import Solution, solve
 
 LADDER = [k / 10 for k in range(-20, 21)]  # of powers
 NO_PEAK = (
@@ -156,7 +163,7 @@ class Profile:
         y, weights = counted(fit, fit.design.y), fit.design.weights
         self.geometric_mean = np.exp(np.log(y).mean())
         self.scaled = y / self.geometric_mean
-        self.directions = counted(fit, unit_directions(fit.solution, weights))
+        self.directions = counted_directions(fit)
         self.root_w = 1 if weights is None else np.sqrt(counted(fit, weights))
         self.has_intercept = fit.design.formula.intercept or hidden_intercept(fit) is not None
 

@@ -17,11 +17,11 @@ from ..base.arguments import require_fit
 from ..base.arithmetic import Array, is_decimal, length, like, quietly
 from ..base.labels import RowLabels
 from ..display.tables import Table
-from .lm import Fit, counted, estimated_columns, weighted_residuals
+from .lm import Fit, counted, counted_directions, estimated_columns, weighted_residuals
 from .originals import Originals
 from .rank import RankRule
 from .rounding_error import epsilon
-from .solver import Solution, solve, unit_directions
+from .solver import Solution, solve
 
 
 def leverage(fit: Fit) -> Array:
@@ -95,10 +95,10 @@ def dfbetas(fit: Fit) -> Table:
     """How far each row moves each coefficient, in standard errors taken without that row."""
     require_fit(fit, Fit)
     left_out, kept = leave_each_out(fit), ~fit.solution.aliased
-    recipes, weights = fit.solution.recipes[:, kept], fit.design.weights
+    recipes = fit.solution.recipes[:, kept]
     se = length(recipes.T)  # in units of s
     # b is linear in y: a row's y enters each effect through uⱼ, and each effect through its recipe.
-    changes = (recipes / se).T @ counted(fit, unit_directions(fit.solution, weights))
+    changes = (recipes / se).T @ counted_directions(fit)
     # Leaving a row out is the same as moving its y onto the line fitted without it, a move of m.
     changes *= left_out.e / left_out.rest
     for row, refit in left_out.refits.items():  # seen from the other side, the row pulls by e
@@ -171,7 +171,7 @@ def fitted_exactly(fit: Fit, rows: Array) -> Array:
     """
     if not len(rows):
         return rows
-    directions = counted(fit, unit_directions(fit.solution, fit.design.weights))
+    directions = counted_directions(fit)
     effects = directions[:, rows].T
     left = effects @ directions
     left[np.arange(len(rows)), rows] -= 1

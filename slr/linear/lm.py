@@ -46,7 +46,7 @@ from .inference import coefficient_table
 from .model import Expected, Model
 from .originals import Originals, from_data
 from .rank import RankRule
-from .solver import Solution, estimable, fitted_at, positions, solve
+from .solver import Solution, estimable, fitted_at, positions, solve, unit_directions
 
 
 def lm(
@@ -274,3 +274,8 @@ def counted(fit: Fit, values: Array) -> Array:
     """Values for each row (along the last axis), without the rows of weight zero."""
     w = fit.design.weights
     return values if w is None or fit.n == len(w) else values[..., w > 0]
+
+
+def counted_directions(fit: Fit) -> Array:
+    """The fit's orthogonal directions, each of length 1, over the rows that count."""
+    return counted(fit, unit_directions(fit.solution, fit.design.weights))

@@ -28,9 +28,8 @@ from ..base.arithmetic import Array, length, like, quietly, read_only
 from ..formula.clusters import read_clusters
 from .diagnostics import leave_each_out
 from .inference import Robust
-from .lm import Fit, counted, require_scatter, weighted_residuals
+from .lm import Fit, counted, counted_directions, require_scatter, weighted_residuals
 from .rounding_error import epsilon
-from .solver import unit_directions
 
 TYPES = "HC0", "HC1", "HC2", "HC3"
 
@@ -65,7 +64,7 @@ def robust(fit: Fit, type: str | None = None, cluster: Any = None) -> Robust:
 def response_weights(fit: Fit) -> Array:
     """a[j, i]: how far coefficient j moves when response i rises by 1."""
     # A response enters each effect through that direction, and each effect enters b by its recipe.
-    return fit.solution.recipes.T @ counted(fit, unit_directions(fit.solution, fit.design.weights))
+    return fit.solution.recipes.T @ counted_directions(fit)
 
 
 def stretched_residuals(fit: Fit) -> dict[str, Array]:

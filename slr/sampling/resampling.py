@@ -18,7 +18,14 @@ from ..base.errors import warn
 from ..display import printing
 from ..display.tables import Printed, Table, Vector
 from ..linear.inference import ALTERNATIVES, confint
-from ..linear.lm import Fit, counted, estimated_columns, require_scatter, weighted_residuals
+from ..linear.lm import (
+    Fit,
+    counted,
+    counted_directions,
+    estimated_columns,
+    require_scatter,
+    weighted_residuals,
+)
 from ..linear.originals import Originals, from_data
 from ..linear.rank import RankRule
 from ..linear.solver import coefficients_of, orthogonalise, solve, solve_for_each, unit_directions
@@ -68,7 +75,7 @@ def resample_cases(fit: Fit, draws: Draws) -> tuple[Callable[[int], Array], int]
 
 def resample_residuals(fit: Fit, draws: Draws) -> tuple[Callable[[int], Array], int]:
     """The same for resamples of the residuals. X stays as it is, so it is not solved again."""
-    directions = counted(fit, unit_directions(fit.solution, fit.design.weights))
+    directions = counted_directions(fit)
     errors = counted(fit, weighted_residuals(fit))
     errors = errors - errors.mean()  # the true errors average zero, so their stand-ins must
 

@@ -17,9 +17,8 @@ from ..display.hypothesis_test import HypothesisTest
 from ..display.tables import Vector
 from ..distributions import chi_squared_tail, t_critical
 from ..linear.inference import ALTERNATIVES
-from ..linear.lm import Fit, counted, require_scatter
+from ..linear.lm import Fit, counted_directions, require_scatter
 from ..linear.model import Model
-from ..linear.solver import unit_directions
 from .durbin_watson import approximate_tails, exact_tails
 from .levinson import add_lag
 from .timeline import timeline_beside, timeline_of
@@ -142,7 +141,7 @@ def durbin_watson(fit: Fit, alternative: str = "greater", time: Any = None) -> H
     steps = np.diff(e)[joined]
     d = float(steps @ steps / (e @ e))
     # Residuals are orthogonal to X, so even for independent errors the law of d depends on X.
-    directions = counted(fit, unit_directions(fit.solution, fit.design.weights))
+    directions = counted_directions(fit)
     tails = exact_tails if fit.n < 100 else approximate_tails
     if fit.df_residual == 1 or math.isnan(d):  # the residuals have one direction, and d one value
         below = above = math.nan
