@@ -48,6 +48,11 @@ def like(model: Any, value: Any) -> Number:
     return to_decimal(value) if is_decimal(model) else np.float64(value)
 
 
+def nan_like(model: Any) -> Number:
+    """NaN, "not a number", of the same kind as the numbers in `model`."""
+    return like(model, math.nan)
+
+
 def plain(value: Number) -> float:
     """Python's own float in place of numpy's, for results that users see."""
     return cast(float, value) if isinstance(value, Decimal) else float(value)  # the oracle's stay

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.arguments import require, require_fit
-from ..base.arithmetic import Array, Number, length, like, log, quietly
+from ..base.arithmetic import Array, Number, length, like, nan_like, quietly
 from ..display import printing
 from ..display.tables import Table
 from .lm import Fit, estimated_columns, fit_design, rank_rule, weighted_residuals
@@ -25,7 +25,7 @@ def anova(fit: Fit, *others: Fit) -> Table:
 
 def sequential(fit: Fit) -> Table:
     """What each term adds to those written before it. For correlated terms, the order matters."""
-    solution, formula, nan = fit.solution, fit.design.formula, like(fit.sigma, "NaN")
+    solution, formula, nan = fit.solution, fit.design.formula, nan_like(fit.sigma)
     term_of_column = np.where(solution.aliased, 0, fit.design.assign)
     rows, labels = [], []
     for term, label in enumerate(formula.labels, start=1):
@@ -69,12 +69,12 @@ def drop1(fit: Fit) -> Table:
     constant that `aic` includes, so only its differences agree with that function's.
     """
     require_fit(fit, Fit)
-    formula, nan = fit.design.formula, like(fit.sigma, "NaN")
+    formula, nan = fit.design.formula, np.nan
 
     def quality(model: Fit) -> list[Number]:
         """SSE, and n·log(SSE/n) + 2p: the part of AIC that differs between fits to these data."""
-        root_sse, n = model.solution.residual_length, like(model.sigma, model.n)
-        return [root_sse**2, n * (2 * log(root_sse) - log(n)) + 2 * model.rank]
+        root_sse, n = model.solution.residual_length, model.n
+        return [root_sse**2, n * (2 * np.log(root_sse) - np.log(n)) + 2 * model.rank]
 
     rows, labels = [[nan, nan, *quality(fit), nan, nan]], []
     for k, term in enumerate(formula.terms):

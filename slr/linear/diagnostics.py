@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arguments import require_fit
-from ..base.arithmetic import Array, is_decimal, length, like, quietly
+from ..base.arithmetic import Array, is_decimal, length, like, nan_like, quietly
 from ..base.labels import RowLabels
 from ..display.tables import Table
 from .lm import Fit, counted, counted_directions, estimated_columns, weighted_residuals
@@ -56,11 +56,11 @@ def leave_each_out(fit: Fit) -> LeftOut:
     e = counted(fit, weighted_residuals(fit)) / fit.sigma
     rest = 1 - h
     # A point with h = 1 is fitted exactly whatever its y, and the others say nothing about it.
-    rest[fitted_exactly(fit, np.flatnonzero(has_cancelled(rest)))] = like(h, "NaN")
+    rest[fitted_exactly(fit, np.flatnonzero(has_cancelled(rest)))] = nan_like(h)
     sse = df - e * e / rest
     refits = restore_lost_digits(fit, rest, e, sse)
     h[rest != rest] = like(h, 1)
-    df_without = df - 1 if df > 1 else like(h, "NaN")  # with none left, there is no such s
+    df_without = df - 1 if df > 1 else nan_like(h)  # with none left, there is no such s
     return LeftOut(h, rest, e, sse / df_without, refits)
 
 
@@ -129,7 +129,7 @@ def restore_lost_digits(fit: Fit, rest: Array, e: Array, sse: Array) -> dict[int
     for row in np.flatnonzero(doubtful).tolist():
         refit = refit_without(fit, row)
         if np.count_nonzero(~refit.aliased) < fit.rank:  # the row alone decided a coefficient
-            rest[row] = like(rest, "NaN")
+            rest[row] = nan_like(rest)
             continue
         # A prediction misses with variance σ²·(1 + ‖position‖²), and m with variance σ²/(1 − h).
         rest[row] = 1 / (1 + length(position_of(fit, row, refit)) ** 2)

@@ -170,7 +170,7 @@ def combination_test(fit: Model, c: Array, null: float, alternative: str, level:
     se = length(fit.cov_root[:, used] @ c[used])
     # A combination with an aliased coefficient in it has a value only if the data can speak to it.
     if c[~used].any() and not fit.is_estimable(c):
-        estimate = se = np.float64("nan")
+        estimate = se = np.float64(np.nan)
 
     t, df = float((estimate - null) / se), fit.df_residual
     if alternative == "greater":

@@ -29,6 +29,7 @@ from ..base.arithmetic import (
     length,
     like,
     log,
+    nan_like,
     pi,
     plain,
     quietly,
@@ -94,7 +95,7 @@ def fit_design(design: Design, rule: RankRule, call: str = "") -> "Fit":
     # each with standard deviation σ. A reach along uⱼ moves b by uⱼ's recipe.
     cov_root = read_only(s * solution.recipes)
 
-    b = read_only(np.where(solution.aliased, like(design.y, "NaN"), solution.coefficients))
+    b = read_only(np.where(solution.aliased, nan_like(design.y), solution.coefficients))
     return Fit(
         call=call,
         design=design,
@@ -208,7 +209,7 @@ class Fit(Model):
                 "they break a dependence between the model's columns that held in all the fitted "
                 "data."
             )
-        return np.where(known, fitted_at(self.solution, rows), like(rows, "NaN"))
+        return np.where(known, fitted_at(self.solution, rows), nan_like(rows))
 
     def __str__(self) -> str:
         return printing.fit_text(self.call, self.names, self.coefficients)

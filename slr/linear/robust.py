@@ -24,7 +24,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arguments import require, require_choice
-from ..base.arithmetic import Array, length, like, quietly, read_only
+from ..base.arithmetic import Array, length, like, nan_like, quietly, read_only
 from ..formula.clusters import read_clusters
 from .diagnostics import leave_each_out
 from .inference import Robust
@@ -91,7 +91,7 @@ def row_pushes(fit: Fit, a: Array, e: Array) -> Array:
     # on the row has no standard error, but the others keep theirs.
     unknown = e != e
     share = (a[:, unknown] / length(fit.solution.recipes.T)[:, None]) ** 2  # of the usual variance
-    pushes[:, unknown] = np.where(share > epsilon(a), like(a, "NaN"), like(a, 0))
+    pushes[:, unknown] = np.where(share > epsilon(a), nan_like(a), like(a, 0))
     return without_noise(fit, pushes)
 
 

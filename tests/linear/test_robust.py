@@ -168,3 +168,44 @@ def test_hc3_is_the_jackknife_even_at_a_leverage_of_nearly_one():
     without = [slr.lm("y ~ x", {"x": np.delete(x, i), "y": np.delete(y, i)}) for i in range(6)]
     moves = [other.coefficients[1] - fit.coefficients[1] for other in without]
     assert_close(slr.robust(fit).std_errors[1], np.linalg.norm(moves), rtol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "x, y, kind, lines",  # from R's printCoefmat
+    [
+        (
+            [0, 0, 0, 1],
+            [1, 2, 6, 8],
+            "HC3",
+            ["(Intercept) 3.0000 1.8708 1.6036 0.25", "x 5.0000 NaN NaN NaN"],
+        ),
+        ([1, 2, 3, 4], [0, 0, 0, 0], "HC3", ["(Intercept) 0 0 NaN NaN", "x 0 0 NaN NaN"]),
+        (
+            [1, 2, 3, 4],
+            [2, 4, 6, 8],
+            "HC3",
+            ["(Intercept) 0 0 NaN NaN", "x 2 0 Inf < 2.2e-16 ***"],
+        ),
+        (
+            [1, 2, 3, 4],
+            [123456.78, 523456.1, 323456.9, 1423456.25],
+            "HC0",
+            ["(Intercept) -326543 166283 -1.9638 0.18852", "x 370000 96819 3.8215 0.06216 ."],
+        ),
+    ],
+)
+def test_zeros_and_undefined_errors_print_as_in_r(x, y, kind, lines):
+    text = str(slr.robust(slr.lm("y ~ x", {"x": x, "y": y}), kind))
+    assert [" ".join(line.split()) for line in text.splitlines()[4:6]] == lines
+
+
+def test_a_lone_row_costs_every_coefficient_that_it_moves_at_all():
+    data = {"y": [1, 2, 6, 8, 3], "x": [1e-6, 1e-6, 1e-6, 1e-6, 1]}
+    assert np.isnan(slr.robust(slr.lm("y ~ x", data)).std_errors).all()
+    data["x"] = [1e-12] * 4 + [1]
+    assert slr.oracle("y ~ x", data)["hc3_std_errors"] == [None, None]
+
+
+def test_the_oracle_has_true_zeros_where_pushes_cancel():
+    found = slr.oracle("y ~ school", TWELVE | {"school": SCHOOL}, cluster="school")
+    assert found["cluster_std_errors"] == [0, 0, 0, 0]

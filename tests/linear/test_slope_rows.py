@@ -1,10 +1,12 @@
 """`slope_at` with an offset, and at the rows of a frame that has columns the model does not use."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from helpers import ROOT, assert_close
 
 import slr
+from slr.linear.slopes import estimate
 
 CARS = pd.read_csv(ROOT / "fixtures/data/mtcars.csv")
 
@@ -21,3 +23,5 @@ def test_an_offset_moves_the_slope_and_both_ends_of_its_interval():
     plain, moved = (slr.lm(formula, data) for formula in ("y ~ x", "y ~ x + offset(3 * x)"))
     expected = [0.6, plain.std_errors[1], *slr.confint(plain).values[1]]
     assert_close(slr.slope_at(moved, "x").values, [expected])
+    found = estimate(moved, np.array([0, 1, 3.0]), 0.95)
+    assert_close(found.p_value, slr.t_test(plain, "x").p_value)

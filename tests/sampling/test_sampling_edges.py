@@ -27,6 +27,53 @@ def test_from_over_ten_million_r_skips_repeats():
     assert_close(stream.runif(1), [0.485948339337483], rtol=1e-14)
 
 
+def test_from_ten_million_r_does_not():
+    """set.seed(3); tail(sample(1e7, 20000), 3)"""
+    assert r().sample(10**7, 20_000)[-3:].tolist() == [5935255, 6346044, 6191583]
+
+
+@pytest.mark.parametrize("size, method", [(6_000_000, "skipping"), (6_000_001, "swapping")])
+def test_r_skips_repeats_for_up_to_half_of_the_values(size, method, monkeypatch):
+    """As ?sample says of useHash. Either way would take seconds to finish."""
+
+    def stop(name):
+        return lambda *_: pytest.fail(name)
+
+    monkeypatch.setattr(slr.RRandom, "_skipping_repeats", stop("skipping"))
+    monkeypatch.setattr("slr.sampling.r_random.stages", stop("swapping"))
+    with pytest.raises(pytest.fail.Exception, match=method):
+        r().sample(12_000_000, size)
+
+
+def test_one_more_than_a_power_of_two_takes_another_bit():
+    """set.seed(3); sample(5, 8, TRUE)"""
+    assert r().sample(5, 8, replace=True).tolist() == [5, 2, 4, 4, 2, 3, 4, 2]
+
+
+def test_a_uniform_is_never_zero():
+    """set.seed(1); .Random.seed[c(2, 4)] <- 1:0; runif(1)"""
+    stream = slr.RRandom(1)
+    state = stream._twister.state
+    state["state"]["pos"], state["state"]["key"][1] = 1, 0
+    stream._twister.state = state
+    assert_close(stream.runif(1), [1.1641532185403984e-10], rtol=1e-15)
+
+
+def test_zero_is_a_seed():
+    noise = np.random.default_rng(0).standard_normal(5)
+    assert_close(slr.simulate_line(X, 0, 0, 1, rng=0), noise)
+
+
+def test_rows_of_faint_weight_do_not_make_a_resample_of_timestamps_rank_deficient():
+    data = {"t": [*(1.7e9 + np.arange(19)), 0], "y": np.sin(np.arange(20))}
+    fit = slr.lm("y ~ t", data, weights=[1] * 19 + [1e-40])
+    assert slr.bootstrap(fit, 20, 1).rank_deficient == 0
+
+
+def test_no_error_sizes_give_an_empty_table():
+    assert slr.simulate_attenuation(X, Y, []).values.shape == (0, 4)
+
+
 def test_no_draws_leave_the_stream_where_it_was():
     stream = r()
     assert len(stream.rnorm(0)) == len(stream.runif(0)) == 0
@@ -62,7 +109,7 @@ def test_attenuation_leaves_out_a_missing_response():
         (lambda: r().runif(2, []), "^min is empty"),
         (lambda: r().runif(2, 0, []), "^max is empty"),
         (lambda: r().sample("abc"), r"^sample needs a sequence.*n\.$"),
-        (lambda: r().sample(0), "nothing to sample"),
+        (lambda: r().sample(0), "^There is nothing to sample"),
         (lambda: r().sample(2**52, 1), "nothing to sample"),
         (lambda: r().sample(5, limits.CELLS + 1, replace=True), "^size must be"),
         (lambda: slr.simulate_line(X, "a", 1, 1), "^intercept must be"),
@@ -84,6 +131,8 @@ def test_attenuation_leaves_out_a_missing_response():
         (lambda: slr.permutation_test(GROUPS, "g", alternative="greater"), "no one side"),
         (lambda: slr.bootstrap(FIT, method="rows"), "^method must be"),
         (lambda: slr.bootstrap(FIT, reps=0), "^reps must be"),
+        (lambda: slr.bootstrap(FIT, 10**9), r"^Too many values in the replicates: .*Ask for fewer"),
+        (lambda: slr.correct_attenuation(FIT, 3), "below the predictor's, 2.5"),
         (lambda: slr.correct_attenuation(DOUBLED, 0.1, "z"), "^z is aliased"),
         (lambda: slr.simulate_attenuation(X, list("abcde"), [1]), "^y "),
         (
