@@ -7,10 +7,11 @@ differ, so that code which skips a title, drops a column or names a separator st
 import hashlib
 import re
 import tempfile
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ...base.errors import InputError
 from ...data.csv_files import read_csv
@@ -26,16 +27,16 @@ Run = dict[str, Any]
 def with_files(task: Task, runs: list[Run], store: Path) -> list[Run]:
     """The runs, with each file's place in `store`, where the sandbox can read it."""
     further = {path.name: read(path) for path in task.files}
-    first = runs[0]["csv"]
     supplied = []
     for i, run in enumerate(runs):
-        clean = run["csv"]
-        data = {CLEAN: clean.encode()}
-        if task.data:
-            data[task.data.name] = altered(task.data, first, clean) if i else read(task.data)
+        data = {CLEAN: (clean := run["csv"].encode())}
+        if task.data and i:
+            data[task.data.name] = altered(task.data, *run["response"]) or clean
+        elif task.data:
+            data[task.data.name] = read(task.data)
         files = {name: keep(content, store) for name, content in (further | data).items()}
         # The argument `data` is the clean copy even if the instructor's own file has its name.
-        frame = {"csv": keep(clean.encode(), store)}
+        frame = {"csv": keep(clean, store)}
         supplied.append(
             {
                 "files": files,
@@ -89,43 +90,18 @@ def is_named(file: str, code: str) -> bool:
     return bool(re.search(quoted, code))
 
 
-def altered(path: Path, before: str, after: str) -> bytes:
-    """The saved file with the changes between two clean copies, or else the clean copy itself."""
+def altered(path: Path, name: str, values: list[float]) -> bytes | None:
+    """The saved file with these values in one column, if its layout can be rewritten."""
     with tempfile.TemporaryDirectory() as folder, suppress(InputError, LookupError, ValueError):
-
-        def table(content: bytes) -> dict[str, list[str]]:
-            (copy := Path(folder, CLEAN)).write_bytes(content)
-            return as_texts(copy)
-
-        saved, old, new = as_texts(path), table(before.encode()), table(after.encode())
-        rows = list(rows_kept(saved, old))
-        changes = {
-            name: {row: now for row, was, now in zip(rows, old[name], new[name]) if now != was}
-            for name in new
-            if new[name] != old[name]
-        }
-        content = with_cells(path, changes)
-        reread = table(content)
-        if all([reread[name][row] for row in rows] == new[name] for name in changes):
+        rows = np.flatnonzero((read_csv(path)[name] != values) & ~np.isnan(values)).tolist()
+        content = with_cells(path, name, {row: str(values[row]) for row in rows})
+        (copy := Path(folder, CLEAN)).write_bytes(content)
+        if np.array_equal(read_csv(copy)[name], values, equal_nan=True):
             return content
-    return after.encode()
+    return None
 
 
-def as_texts(path: Path) -> dict[str, list[str]]:
-    return {name: list(map(str, column.tolist())) for name, column in read_csv(path).items()}
-
-
-def rows_kept(saved: dict[str, list[str]], clean: dict[str, list[str]]) -> Iterator[int]:
-    """Which of the saved rows the clean copy has. They are in the same order."""
-    # A column whose only words are in the rows left out is read as numbers in the clean copy.
-    names = [name for name in clean if set(clean[name]) <= set(saved[name])]
-    rows = list(zip(*(saved[name] for name in names)))
-    position = -1
-    for row in zip(*(clean[name] for name in names)):
-        yield (position := rows.index(row, position + 1))
-
-
-def with_cells(path: Path, changes: dict[str, dict[int, str]]) -> bytes:
+def with_cells(path: Path, name: str, values: dict[int, str]) -> bytes:
     table = find_table(read_lines(path, "utf-8"))
     separator, start, header = table.shape.sep, table.start, [name.strip() for name in table.header]
     _, line_numbers, _ = read_body(table.lines, separator, len(header), start, len(table.lines))
@@ -137,10 +113,9 @@ def with_cells(path: Path, changes: dict[str, dict[int, str]]) -> bytes:
 
     saved = [line.decode() for line in read(path).splitlines(keepends=True)]
     has_decimal_commas = separator != "," and re.search(r"\d,\d", "".join(saved[start:]))
-    for name, values in changes.items():
-        for row, value in values.items():
-            line = saved[line_numbers[row] - 1]
-            old = list(cell.finditer(line))[header.index(name)]
-            text = value.removesuffix(".0").replace(".", "," if has_decimal_commas else ".")
-            saved[line_numbers[row] - 1] = line[: old.start()] + text + line[old.end() :]
+    for row, value in values.items():
+        line = saved[line_numbers[row] - 1]
+        old = list(cell.finditer(line))[header.index(name)]
+        text = value.removesuffix(".0").replace(".", "," if has_decimal_commas else ".")
+        saved[line_numbers[row] - 1] = line[: old.start()] + text + line[old.end() :]
     return "".join(saved).encode()

@@ -113,14 +113,26 @@ def require_files(task: Task, assignment: Assignment) -> None:
 
 
 def set_question(task: Task, rng: np.random.Generator) -> Question:
-    if task.data and not is_regression(task, table := read_csv(task.data)):
-        return without_model(task, task.data, table)
     if task.subset and not task.data:
         raise InputError(
             "'subset' chooses rows of your own data, and cannot be used with generated data. "
             'Give a file: data = "….csv". Or lift it for this task: subset = "".'
         )
-    tables = list(own_data(task, table, rng) if task.data else generated(task, rng))
+    if not task.data:
+        return on_tables(task, list(generated(task, rng)), slice(None), rng)
+    table = read_csv(task.data)
+    if (size := len(next(iter(table.values())))) > MOST_ROWS:
+        raise InputError(f"{task.data} has more than the {MOST_ROWS:,} rows that can be graded on.")
+    if not is_regression(task, table):
+        return without_model(task, table, size)
+    rows = np.asarray(lm(task.formula, table, task.weights, task.subset).design.rows)
+    return on_tables(task, [table, *altered_copies(task, table, rows, rng)], rows, rng)
+
+
+def on_tables(
+    task: Task, wholes: list[Table], rows: Array | slice, rng: np.random.Generator
+) -> Question:
+    """`rows` are those that the model uses."""
     wanted = [name for name in task.points if name in PER_NEW_ROW]
     passed = task.function and any(name.endswith("_new") for name in task.arguments)
     if wanted and not (task.newdata or passed):
@@ -128,7 +140,8 @@ def set_question(task: Task, rng: np.random.Generator) -> Question:
             f"{wanted[0]!r} needs a place to predict at. Add a line such as "
             "newdata = { x = 8 }, or give the function the argument x_new."
         )
-    parts = [on_rows(table, rows_used(task, table)) if task.subset else table for table in tables]
+    parts = [on_rows(whole, rows) for whole in wholes]
+    tables = wholes if task.subset else parts  # with one, choosing the rows is part of the question
     points = [task.newdata or (outlying(task, part, rng) if passed else None) for part in parts]
     problems = [
         Problem(task.formula, table, task.weights, point, task.level, task.hypothesis, task.subset)
@@ -138,10 +151,10 @@ def set_question(task: Task, rng: np.random.Generator) -> Question:
         problems[0].require(name)
         if not np.isfinite(problems[0].working()[name]).any():
             raise InputError(f"{name!r} is undefined for this model and data.")
-    runs = [
-        inputs_for(task, table, offered(part, point, problem))
-        for table, part, point, problem in zip(tables, parts, points, problems)
-    ]
+    runs, response = [], response_of(task.formula, wholes[0])
+    for whole, table, part, point, problem in zip(wholes, tables, parts, points, problems):
+        run = inputs_for(task, table, offered(part, point, problem))
+        runs.append(run | {"response": (response, whole[response].tolist())})
     examiner = Examiner(problems, task.digits, by_first=settled_by_own_data(task))
     return Question(task, examiner, {"task": task, "function": task.function, "runs": runs})
 
@@ -168,21 +181,14 @@ def is_regression(task: Task, table: Table) -> bool:
     return True
 
 
-def without_model(task: Task, path: Path, table: Table) -> Question:
+def without_model(task: Task, table: Table, size: int) -> Question:
     """With no response to alter, there is one data set. A model of no terms stands in."""
-    rows = len(next(iter(table.values())))
-    require_few_rows(path, rows)
-    numbered = table | {"(row)": np.arange(1.0, rows + 1)}
+    numbered = table | {"(row)": np.arange(1.0, size + 1)}
     problem = Problem("`(row)` ~ 0", numbered, level=task.level, subset=task.subset)
     part = on_rows(table, np.asarray(problem.model.fit.design.rows))
     run = inputs_for(task, table, always_offered(part, task.level))
     job = {"task": task, "function": task.function, "runs": [run]}
     return Question(task, Examiner([problem], task.digits), job)
-
-
-def require_few_rows(path: Path | None, rows: int) -> None:
-    if rows > MOST_ROWS:
-        raise InputError(f"{path} has more than the {MOST_ROWS:,} rows that can be graded on.")
 
 
 def inputs_for(task: Task, table: Table, values: dict[str, Any]) -> dict[str, Any]:
@@ -260,29 +266,24 @@ def to_figures(values: Array, figures: int) -> Array:
     return np.array([float(f"{value:.{figures}g}") for value in values])
 
 
-def rows_used(task: Task, table: Table) -> Array:
-    return np.asarray(lm(task.formula, table, task.weights, task.subset).design.rows)
-
-
-def on_rows(table: Table, rows: Array) -> Table:
+def on_rows(table: Table, rows: Array | slice) -> Table:
     return {name: column[rows] for name, column in table.items()}
 
 
-def own_data(task: Task, table: Table, rng: np.random.Generator) -> Iterator[Table]:
-    """The instructor's data, then copies with the response shuffled and in other units."""
-    rows = rows_used(task, table)
-    require_few_rows(task.data, len(next(iter(table.values()))))
-    if not task.subset:  # with one, choosing the rows is part of the question
-        table, rows = on_rows(table, rows), np.arange(len(rows))
-    yield table
+def altered_copies(
+    task: Task, table: Table, rows: Array, rng: np.random.Generator
+) -> Iterator[Table]:
+    """The instructor's data, with the response shuffled among `rows`, and in other units."""
+    response = response_of(task.formula, table)
+    given = slice(None) if task.subset else rows
     for scale in (10, 100) if task.vary_data else ():
-        response = columns_called(table, sides(task.formula)[0].names())[0]
         if task.subset and response in subset_columns(task.subset, table):
             yield within_subset(task.subset, table, response, rows, rng)
         else:
-            y = table[response].copy()
-            y[rows] = y[rows[rng.permutation(len(rows))]]
-            yield table | {response: to_figures(scale * y, 15)}
+            y = table[response].astype(float)
+            y[rows] = y[rng.permutation(rows)]
+            y[given] = to_figures(scale * y[given], 15)
+            yield table | {response: y}
 
 
 def subset_columns(subset: str, table: Table) -> list[str]:
@@ -325,6 +326,10 @@ def columns_called(table: Table, names: Any) -> list[str]:
     return list(dict.fromkeys(find_column(name, list(table)) for name in names))
 
 
+def response_of(formula: str, table: Table) -> str:
+    return columns_called(table, sides(formula)[0].names())[0]
+
+
 def predictors_of(formula: str, table: Table) -> list[str]:
     design = lm(formula, table).design
     nodes = [
@@ -358,7 +363,7 @@ def offered(table: Table, point: dict[str, Any] | None, problem: Problem) -> dic
         values["weights"] = weights.tolist()
     values["null"] = problem.model.hypothesis.null
     values["alternative"] = problem.model.hypothesis.alternative
-    values["y"] = table[columns_called(table, sides(formula.source)[0].names())[0]].tolist()
+    values["y"] = table[response_of(formula.source, table)].tolist()
     values["X"] = [list(row) for row in zip(*(table[name].tolist() for name in predictors))]
     values["design"] = problem.model.fit.design.columns().T.tolist()
     point = dict(zip(columns_called(table, point or ()), (point or {}).values()))
