@@ -2,7 +2,6 @@
 
 import argparse
 import os
-from contextlib import nullcontext
 from pathlib import Path
 
 from ..base.errors import InputError, listing
@@ -12,7 +11,7 @@ from .gradescope import write_autograder
 from .handed_in.files import in_folder
 from .handed_in.submissions import collect
 from .output.entering import Entry
-from .output.gradebook import Gradebook, locked
+from .output.gradebook import opened
 from .questions.ambiguity import ambiguities
 from .questions.assignment import Assignment, read_assignment
 from .questions.datasets import Question, set_questions
@@ -29,16 +28,9 @@ def main(argv: list[str]) -> int:
     add("assignment", type=Path, help="the assignment, a .toml file")
     add("submissions", type=Path, nargs="?", help="a folder, a Canvas or Moodle zip, or one file")
     add("--out", type=Path, metavar="DIR", help="where to write grades, feedback and the summary")
-    add(
-        "--roster", type=Path, metavar="FILE", help="a Canvas gradebook or Moodle worksheet to fill"
-    )
+    add("--roster", type=Path, metavar="FILE", help="a Canvas gradebook or Moodle worksheet")
     add("--revised", action="store_true", help="DIR holds this assignment, before a correction")
-    add(
-        "--students-at",
-        type=int,
-        metavar="N",
-        help="each file or folder N levels down is a student",
-    )
+    add("--students-at", type=int, metavar="N", help="each name N levels down is a student")
     add("--no-sandbox", action="store_true", help="run student code with your own rights")
     add("--jobs", type=int, default=cores(), metavar="N", help="submissions to run at once")
     add("--gradescope", type=Path, metavar="ZIP", help="write a Gradescope autograder instead")
@@ -63,25 +55,20 @@ def main(argv: list[str]) -> int:
     warnings = [warning for question in questions for warning in question.warnings()]
     try:
         if not out:
-            warnings += check_true_values(assignment, questions, options.no_sandbox)
-        if options.check:
-            print(*map(printable, [*warnings, f"{assignment.path} can be graded."]), sep="\n")
-            return 0
-        if options.gradescope:
-            write_autograder(
-                assignment, options.gradescope, options.allow_network, options.hold_feedback
-            )
-            print(*map(printable, [*warnings, f"Wrote {options.gradescope}"]), sep="\n")
+            lines = warnings + check_true_values(assignment, questions, options.no_sandbox)
+            if path := options.gradescope:
+                write_autograder(assignment, path, options.allow_network, options.hold_feedback)
+            lines.append(f"Wrote {path}" if path else f"{assignment.path} can be graded.")
+            print(*map(printable, lines), sep="\n")
             return 0
         require_apart(out, options.submissions)
         require_machine(options.no_sandbox)
         ours = [out, *assignment.files, *filter(None, [options.roster])]
-        submissions, strays, uploads = collect(
+        submissions, strays = collect(
             options.submissions, assignment.tasks, ours, options.students_at
         )
-        asked = assignment, submissions, uploads, options.revised
-        with locked(out) if out.is_dir() else nullcontext():
-            Entry(Gradebook(out, options.roster), *asked)  # for its objections
+        with opened(out, options.roster) as book:
+            Entry(book, assignment, submissions, options.revised)  # for its objections
         private = None if options.no_sandbox else [options.submissions, *ours]
         if private:
             require_languages(submissions, private)
@@ -89,8 +76,8 @@ def main(argv: list[str]) -> int:
         out.mkdir(parents=True, exist_ok=True)  # fail now, and not after the whole class has run
         marks = grade(assignment, questions, submissions, private, options.jobs)
         # Read afresh, since someone may have edited the folder while the class ran.
-        with locked(out):
-            entry = Entry(Gradebook(out, options.roster), *asked)
+        with opened(out, options.roster) as book:
+            entry = Entry(book, assignment, submissions, options.revised)
             overview = entry.enter(marks, questions, warnings)
     except OSError as error:
         raise InputError(printable(f"Cannot grade: {error}")) from None

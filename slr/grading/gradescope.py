@@ -17,9 +17,9 @@ from ..marking.diagnosis import Verdict
 from .classroom import grade
 from .handed_in.files import UNREADABLE
 from .handed_in.submissions import collect_one
+from .output.gradebook import save_together
 from .output.record import digest
 from .output.results import about_files, comments
-from .output.saving import save_together
 from .questions.assignment import Assignment, read_assignment
 from .questions.datasets import set_questions
 from .running.network import close_network
@@ -106,7 +106,7 @@ def write_autograder(
             if file.is_file() and "__pycache__" not in file.parts:
                 archive.write(file, file.relative_to(PACKAGE.parent))
         archive.comment = seal(archive)
-    save_together(path.parent, {path: content.getvalue()})
+    save_together(path.parent, {path.name: content.getvalue()})
 
 
 def seal(archive: zipfile.ZipFile) -> bytes:
@@ -222,9 +222,7 @@ def run_autograder(root: Path, options: list[str]) -> None:
     except Exception:
         traceback.print_exc()  # only the instructor sees this, which may quote the solution
         found = failure()
-    out = root / "results"
-    out.mkdir(exist_ok=True)
-    save_together(out, {out / "results.json": json.dumps(found, indent=1).encode()})
+    save_together(root / "results", {"results.json": json.dumps(found, indent=1).encode()})
 
 
 if __name__ == "__main__":

@@ -192,9 +192,9 @@ def test_lateness_and_time(tmp_path):
     write(tmp_path, dict.fromkeys(names, F))
     for name, time in zip(names, (100, 300, 200)):
         os.utime(tmp_path / name, (time, time))
-    found, _, uploads = submissions.collect(tmp_path, TASKS, [])
+    found, _ = submissions.collect(tmp_path, TASKS, [])
     assert [each.is_late for each in found] == [True, False]
-    assert [uploads[each.student, each.id].modified for each in found] == [100, 300]
+    assert [each.modified for each in found] == [100, 300]
 
 
 @pytest.mark.parametrize("pack", [write, lambda folder, files: zipped(folder / "in.zip", files)])

@@ -53,7 +53,7 @@ class Course:
 
     def apply(self, roster=None):
         with opened(self.out, roster) as book:
-            return book.save()
+            return "\n".join([book.save(), *book.notices])
 
     def edit(self, name, old, new):
         assert old in self.read(name)
@@ -94,6 +94,16 @@ def test_a_spreadsheet_may_save_in_its_own_style_with_columns_and_rows_of_its_ow
     assert (course.out / "edited/grades-1.csv").read_bytes() == saved.encode()
 
 
+def test_decisions_keep_a_spreadsheets_style_and_every_note(course):
+    saved = '\ufeffstudent;task;part;points;comment;;\r\n"cy";;;0,5;"a; b";ill;seen;twice\r\n'
+    (path := course.out / "decisions.csv").write_bytes(saved.encode())
+    course.apply()
+    assert path.read_bytes() == saved.encode() and course.mark("cy") == ("0.5", "0")
+    with opened(course.out) as book:
+        book.decide([Decision("ada", points="0,25")])
+    assert path.read_bytes().decode() == saved.replace('"cy"', "cy") + "ada;;;0.25;;;\r\n"
+
+
 @pytest.mark.parametrize("row", ["cy,regress,slope,0.5,Right idea.", "cy,,,0.5,Right idea."])
 def test_a_decision_outlives_a_regrade_and_new_work_opens_it(course, row):
     course.decide(row)
@@ -125,6 +135,11 @@ def test_a_decision_outlives_a_regrade_and_new_work_opens_it(course, row):
 def test_a_bad_decision_is_refused_with_its_line(course, row, words):
     course.decide("cy,regress,slope,1,", row)
     course.refuses(f"(Line|and) 3 of .*decisions.csv.*{words}", {"ada.py": SLOPE})
+
+
+def test_a_quote_left_open_is_refused(course):
+    course.decide('cy,,,1,"Good', "ada,,,0,")
+    course.refuses("decisions.csv has a quote left open", {"ada.py": SLOPE})
 
 
 def test_a_score_above_the_total_is_refused_with_its_line(course):

@@ -7,13 +7,12 @@ import time
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
-from .environments import installed, is_environment, outside_environments
 from .sources import SUFFIXES
 
 MOST_FILES = 100_000
@@ -22,6 +21,9 @@ NESTED_BYTES = 2**30  # for that and all the zips inside it
 MOST_NESTING = 3
 UNREADABLE = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 LITTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
+# `python -m venv .` puts these among the student's own files.
+VENV = {"pyvenv.cfg", "CACHEDIR.TAG", "bin", "Scripts", "lib", "Lib", "lib64", "include", "Include"}
+VENV |= {"share", "etc", "man"}
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,9 @@ class File:
     parts: tuple[str, ...]
     modified: float
     open: Callable[[], IO[bytes]] | None  # None for a folder
-    upload: int = 0  # Canvas numbers all uploads in order
     problem: str = ""  # why a zip could not be opened
+    platform: str = ""  # the one that named it
+    upload: int = 0  # Canvas numbers all uploads in order
     is_late: bool = False  # as Canvas marks it
 
     @property
@@ -62,6 +65,28 @@ def is_litter(part: str) -> bool:
     return part.startswith(".") or part in LITTER
 
 
+def not_installed(names: Collection[str]) -> list[str]:
+    """The names in one folder, less those of packages that got zipped with a student's work.
+
+    An environment is known by the files that its tool leaves in it, whatever the folder is called.
+    A folder that holds nothing else is not a student either.
+
+    >>> not_installed(["pyvenv.cfg", "lib", "hw.py"]), not_installed(["lib", "hw.py"])
+    (['hw.py'], ['hw.py', 'lib'])
+    """
+    kept = set(names)
+    if "conda-meta" in kept:
+        return sorted(name for name in kept if name.lower().endswith(SUFFIXES))
+    is_r_package = {"DESCRIPTION", "Meta"} <= kept  # installing one writes Meta
+    if is_r_package or ("activate.R" in kept and kept & {"library", "settings.json"}):
+        return []
+    if "pyvenv.cfg" in kept:
+        kept -= VENV
+    if "renv.lock" in kept:
+        kept.discard("renv")
+    return sorted(kept)
+
+
 def composed(parts: Iterable[str]) -> tuple[str, ...]:
     """macOS writes ë as two characters."""
     return tuple(unicodedata.normalize("NFC", part) for part in parts)
@@ -78,45 +103,52 @@ def one_file(path: Path) -> File:
 
 
 def in_folder(root: Path, ignore: list[Path]) -> Iterator[File]:
-    def stop(error: OSError) -> None:  # or a folder that cannot be listed would look empty
-        raise error
-
-    skipped, count = {path.resolve() for path in ignore}, 0
-    for folder, folders, files in os.walk(root := root.resolve(), onerror=stop):
-        here = Path(folder)
-        names = [name for name in folders + files if not is_litter(name)]
-        kept = {name for name in set(names) - installed(names) if here / name not in skipped}
-        folders[:] = sorted(kept.intersection(folders))
-        # The walk does not enter a link, so that is listed from here.
-        found = {here / name: None for name in folders if (here / name).is_symlink()}
-        if here != root and not is_environment(names):
-            found[here] = None
-        openers = {here / n: partial(open_file, here / n) for n in sorted(kept.intersection(files))}
-        for path, opener in (found | openers).items():
-            if (count := count + 1) > MOST_FILES:
-                raise ValueError(f"it holds more than {MOST_FILES:,} files")
-            yield File(composed(path.relative_to(root).parts), path.lstat().st_mtime, opener)
+    skipped, queue = {path.resolve() for path in ignore}, [root := root.resolve()]
+    for path in queue:
+        file = File(composed(path.relative_to(root).parts), path.lstat().st_mtime, None)
+        if not path.is_dir():
+            yield replace(file, open=partial(open_file, path))
+            continue
+        names = [] if path.is_symlink() else [n for n in os.listdir(path) if not is_litter(n)]
+        kept = not_installed(names)
+        if path != root and (kept or not names):
+            yield file
+        queue += [path / name for name in kept if path / name not in skipped]
+        require_few(len(queue) - 1)
 
 
-def in_zip(archive: Callable[[], zipfile.ZipFile]) -> Iterator[File]:
+def require_few(files: int) -> None:
+    if files > MOST_FILES:
+        raise ValueError(f"it holds more than {MOST_FILES:,} files")
+
+
+def in_zip(archive: Callable[[], zipfile.ZipFile]) -> list[File]:
     def open_entry(entry: zipfile.ZipInfo) -> IO[bytes]:
         # zipfile can stop inflating at a limit, but expands bzip2 and LZMA without one.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise ValueError("it is not compressed in the usual way (deflate)")
         return archive().open(entry)
 
-    entries = []
+    # A zip lists its paths in any order, and need not list its folders. So build the tree, with
+    # the files at each path under the name "".
+    tree: dict[str, Any] = {}
     for entry in archive().infolist():
         parts = composed(part for part in re.split(r"[/\\]", entry.filename) if part.strip("."))
         if parts and not any(map(is_litter, parts)):
-            entries.append((parts, entry))
-    kept = outside_environments([parts for parts, _ in entries])
-    entries = [(parts, entry) for parts, entry in entries if parts in kept]
-    if len(entries) > MOST_FILES:
-        raise ValueError(f"it holds more than {MOST_FILES:,} files")
-    for parts, entry in entries:
-        opener = None if entry.is_dir() else partial(open_entry, entry)
-        yield File(parts, time.mktime((*entry.date_time, 0, 0, -1)), opener)
+            opener = None if entry.is_dir() else partial(open_entry, entry)
+            folder = tree
+            for part in parts:
+                folder = folder.setdefault(part, {})
+            modified = time.mktime((*entry.date_time, 0, 0, -1))
+            folder.setdefault("", []).append(File(parts, modified, opener))
+    files, queue = [], [tree]
+    for folder in queue:
+        here, kept = folder.pop("", []), not_installed(folder)
+        if kept or not folder:
+            files += here
+        queue += [folder[name] for name in kept]
+    require_few(len(files))
+    return files
 
 
 @lru_cache(maxsize=MOST_NESTING + 1)  # a whole class's zips need not fit in memory together
@@ -138,7 +170,7 @@ def with_zips_opened(files: Iterable[File]) -> Iterator[File]:
                         raise ValueError("too much is packed into the zip around it")
                     room -= ZIP_BYTES  # what a read that fails may cost
                     room += ZIP_BYTES - len(zip_content(file))
-                    inside = list(in_zip(partial(open_zip, file)))
+                    inside = in_zip(partial(open_zip, file))
                 except UNREADABLE as error:
                     file = replace(file, problem=reason(error))
                 else:

@@ -8,8 +8,9 @@ Moodle   Full Name_id_assignsubmission_file[_], as a folder or as the start of a
 """
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from ...base.errors import InputError
@@ -34,7 +35,10 @@ class Label:
     upload: int = 0
     certain: bool = True  # False if a person might have chosen such a name: stat_101_3_ada.py
     is_late: bool = False
-    modified: float = 0  # the time of the student's newest file
+
+    @property
+    def owner(self) -> tuple[str, str]:
+        return self.name, self.id
 
     @property
     def stem(self) -> str:
@@ -77,53 +81,58 @@ def as_numbered_group(part: str, label: Label) -> Label | None:
     return Label("Canvas", match["name"], match["id"], file, upload, certain=not upload)
 
 
-class Download:
-    """What the rest of a Canvas download says of a name with two readings.
-
-    `plain` are the names with one reading, and `pairs` the others, as a user's and as a group's.
+def with_several(pairs: Iterable[tuple[Hashable, Hashable]]) -> set[Hashable]:
     """
+    >>> with_several([("lee", 11), ("lee", 12), ("roy", 13), ("roy", 13)])
+    {'lee'}
+    """
+    counts = Counter(first for first, _ in set(pairs))
+    return {first for first, count in counts.items() if count > 1}
 
-    def __init__(self, plain: list[Label], pairs: list[tuple[Label, Label]]) -> None:
-        self.owners = {(label.name, label.id) for label in plain}
-        self.uploads = [label.upload for label in plain if label.upload]
-        self.ids = [int(label.id) for label in plain]
-        self.names, self.namesakes = defaultdict(set), defaultdict(set)
-        self.stems, self.senders = defaultdict(set), defaultdict(set)
-        for label in plain + [user for user, _ in pairs]:
-            self.names[label.id].add(label.name)
-            self.stems[label.id, label.upload].add(label.stem)
-        for user, group in pairs:
-            self.namesakes[user.name].add(user.id)
-            self.senders[group.name].add(group.id)
-            self.senders[str(group.upload)].add(group.id)
 
-    def reading(self, user: Label, group: Label) -> Label | None:
-        """The first piece of evidence that tells the two apart decides."""
-        as_user, as_group = (is_near(int(label.id), self.ids) for label in (user, group))
-        evidence = [
-            ((user.name, user.id) in self.owners, (group.name, group.id) in self.owners),
-            (self.may_be_user(user), self.may_be_group(group)),
+def readings(plain: list[Label], users: Labels, groups: Labels) -> Labels:
+    """Which reading of a name the rest of the download bears out, where it bears out either.
+
+    `plain` are the Canvas names that have only one.
+    """
+    owners, people = {label.owner for label in plain}, [*plain, *users.values()]
+    uploads = plausible([label.upload for label in plain if label.upload])
+    ids = plausible([int(label.id) for label in plain])
+    # An id has one name, and a file number one file.
+    no_user = with_several((each.id, each.name) for each in people)
+    no_user |= with_several(((each.id, each.upload), each.stem) for each in people)
+    # One member stands for a group, and no two groups share a file.
+    no_group = with_several((each.name, each.id) for each in groups.values())
+    no_group |= with_several((each.upload, each.id) for each in groups.values() if each.upload)
+    namesakes = with_several(user.owner for user in users.values())
+
+    def evidence(user: Label, group: Label) -> list[tuple[bool, bool]]:
+        """For the user and for the group. The first piece that tells the two apart decides."""
+        as_user, as_group = int(user.id) in ids, int(group.id) in ids
+        return [
+            (user.owner in owners, group.owner in owners),
+            (
+                not no_user & {user.id, (user.id, user.upload)},
+                not no_group & {group.name, group.upload},
+            ),
             # Canvas numbers files as they come, so one assignment's numbers lie close together.
-            (is_near(user.upload, self.uploads), is_near(group.upload, self.uploads)),
+            (user.upload in uploads, group.upload in uploads),
             # So do a class's ids. But a short number proves nothing: groups are counted from 1.
             (as_user and (as_group or len(user.id) > 3), as_group),
             # Lab_1 and Lab_2 are not two people called Lab, and typed work has no file number.
-            (False, len(self.namesakes[user.name]) > 1 or not group.upload),
+            (False, user.name in namesakes or not group.upload),
         ]
-        return next((user if a else group for a, b in evidence if a != b), None)
 
-    def may_be_user(self, user: Label) -> bool:
-        """An id has one name, and a file number one file."""
-        return len(self.names[user.id]) == len(self.stems[user.id, user.upload]) == 1
-
-    def may_be_group(self, group: Label) -> bool:
-        """One member stands for a group, and no two groups share a file."""
-        is_shared = group.upload > 0 and len(self.senders[str(group.upload)]) > 1
-        return len(self.senders[group.name]) == 1 and not is_shared
+    chosen: Labels = {}
+    for path, user in users.items():
+        for is_user, is_group in evidence(user, groups[path]):
+            if is_user != is_group:
+                chosen.setdefault(path, user if is_user else groups[path])
+    return chosen
 
 
-def is_near(number: int, others: list[int]) -> bool:
-    return bool(others) and min(others) / 2 <= number <= 2 * max(others)
+def plausible(numbers: list[int]) -> range:
+    return range((min(numbers) + 1) // 2, 2 * max(numbers) + 1) if numbers else range(0)
 
 
 def labels_in(files: list[File]) -> Labels:
@@ -137,12 +146,10 @@ def labels_in(files: list[File]) -> Labels:
 
     groups = {p: group for p in labels if (group := as_numbered_group(p[-1], labels[p]))}
     plain = [each for p, each in labels.items() if each.platform == "Canvas" and p not in groups]
-    download = Download(plain, [(labels[path], group) for path, group in groups.items()])
-    readings = {path: download.reading(labels[path], group) for path, group in groups.items()}
-    labels = without_lookalikes(labels | {p: each for p, each in readings.items() if each}, files)
+    chosen = readings(plain, {path: labels[path] for path in groups}, groups)
+    labels = without_lookalikes(labels | chosen, files)
     for path, group in groups.items():
-        if path in labels and not readings[path]:
-            user = labels[path]
+        if (user := labels.get(path)) and path not in chosen:
             raise InputError(
                 f"{path[-1]} may be from Canvas's user {user.id}, or from user {group.id} for the "
                 f"group {group.name}. Rename it {user.name}_{user.id}_{user.upload}_-{user.file} "
@@ -154,43 +161,23 @@ def labels_in(files: list[File]) -> Labels:
 
 def without_lookalikes(labels: Labels, files: list[File]) -> Labels:
     """A person may name a file as Canvas would."""
-    stems, folders, students = defaultdict(set), defaultdict(set), defaultdict(set)
-    for path, label in labels.items():
-        stems[label.name, label.id, label.upload].add(label.stem)
-        folders[label.name, label.id].add(path[:-1])
-        students[path[:-1]].add((label.name, label.id))
-
     # Canvas never gives one number to two files.
-    false = {name for (name, _, _), named in stems.items() if len(named) > 1}
-    for (name, _), theirs in folders.items():
-        # ada/hw_1_2024_final.py and bo/hw_1_2024_final.py are not one student's.
-        if sum(len(students[folder]) == 1 for folder in theirs if folder) > 1:
-            false.add(name)
-    if len(folders) == 1:
-        # No classmate bears the pattern out, so the file number and the place must be plausible.
-        for path, label in labels.items():
-            elsewhere = any(f.is_code and len(f.parts) > 1 and f.parts[0] != path[0] for f in files)
-            if label.upload < 100 or (len(path) > 1 and elsewhere):
-                false.add(label.name)
+    reused = with_several(((each.owner, each.upload), each.stem) for each in labels.values())
+    # ada/hw_1_2024_final.py and bo/hw_1_2024_final.py are not one student's.
+    homes = [(path[:-1], label.owner) for path, label in labels.items() if len(path) > 1]
+    shared = with_several(homes)
+    scattered = with_several((owner, folder) for folder, owner in homes if folder not in shared)
+    # Where no classmate bears the pattern out, the file number and the place must be plausible.
+    is_alone = len({label.owner for label in labels.values()}) == 1
+    coded = {file.parts[0] for file in files if file.is_code and len(file.parts) > 1}
+
+    def is_false(path: tuple[str, ...], label: Label) -> bool:
+        if is_alone and (label.upload < 100 or (len(path) > 1 and coded - {path[0]})):
+            return True
+        return (label.owner, label.upload) in reused or label.owner in scattered
+
+    false = {label.name for path, label in labels.items() if is_false(path, label)}
     return {p: label for p, label in labels.items() if label.certain or label.name not in false}
-
-
-def last_uploads(files: list[File], labels: Labels) -> dict[tuple[str, str], Label]:
-    """The label of each student's newest file, by their name and id."""
-    times = defaultdict(list)
-    for file in files:
-        # A folder's time is that of unpacking it.
-        if file.open and (path := labelled_path(file, labels)):
-            times[labels[path].name, labels[path].id].append(file.modified)
-    in_order = sorted(labels.values(), key=lambda label: label.upload)
-    last = {(label.name, label.id): label for label in in_order}
-    return {who: replace(label, modified=max(times[who], default=0)) for who, label in last.items()}
-
-
-def labelled_path(file: File, labels: Labels) -> tuple[str, ...]:
-    """The start of a file's path that a platform named, or nothing."""
-    paths = (file.parts[:depth] for depth in range(1, len(file.parts) + 1))
-    return next((path for path in paths if path in labels), ())
 
 
 def feedback_file(platform: str, student: str, id: str, upload: int) -> str | None:

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -56,31 +57,25 @@ def notebook(text: str) -> Source:
     try:
         book = json.loads(text)
         about = book.get("metadata", {})
-        kernel = about.get("kernelspec", {})
-        names = (
-            kernel.get("language"),
-            kernel.get("name"),
-            about.get("language_info", {}).get("name"),
-        )
-        code = ["".join(cell["source"]) for cell in book["cells"] if cell["cell_type"] == "code"]
+        kernel, info = about.get("kernelspec", {}), about.get("language_info", {})
+        language = kernel.get("language") or kernel.get("name") or info.get("name")
+        blocks = list(notebook_blocks(book["cells"]))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise ValueError("it is not a Jupyter notebook") from None
-    cells = [(f"cell {i}", cell) for i, cell in enumerate(code, 1)]
-    blocks = list(notebook_blocks(book["cells"], iter(cells)))
+    cells = [(block.cell, block.text) for block in blocks if block.kind == "code"]
     # Colab also runs R from a Python notebook, in cells that start with %%R.
     in_r = [(place, f"#{cell.lstrip()}") for place, cell in cells if re.match(r"\s*%%R\b", cell)]
-    if in_r and 2 * len(in_r) >= sum(bool(cell.strip()) for cell in code):
+    if in_r and 2 * len(in_r) >= sum(bool(cell.strip()) for _, cell in cells):
         return Source("R", in_r, blocks=blocks)
-    is_r = str(next(filter(None, names), "")).lower() in ("r", "ir")
-    return Source("R" if is_r else "Python", cells, blocks=blocks)
+    return Source("R" if str(language).lower() in ("r", "ir") else "Python", cells, blocks=blocks)
 
 
-def notebook_blocks(cells: list[Any], code: Iterator[tuple[str, str]]) -> Iterator[Block]:
+def notebook_blocks(cells: list[Any]) -> Iterator[Block]:
     """Stored outputs are left out. They may be HTML, and need not come from this code."""
+    numbers = count(1)
     for cell in cells:
         if cell["cell_type"] == "code":
-            place, text = next(code)
-            yield Block("code", place, 1, text)
+            yield Block("code", f"cell {next(numbers)}", 1, "".join(cell["source"]))
         elif isinstance(source := cell.get("source"), str | list):
             yield Block("prose", "", 1, PASTED_IMAGE.sub("…", "".join(map(str, source))))
 

@@ -12,7 +12,6 @@ from ...base.errors import InputError
 from ..questions.assignment import Task
 from .files import UNREADABLE, File, in_folder, in_zip, one_file, reason, with_zips_opened
 from .layout import Layout
-from .platforms import Label, last_uploads
 from .sources import SUFFIXES, Source, read_source
 
 FILE_BYTES = 50 * 2**20  # notebooks carry their pictures
@@ -36,13 +35,16 @@ class Submission:
     id: str = ""  # from Canvas or Moodle
     programs: tuple[Program, ...] = ()  # the newest first
     problems: tuple[str, ...] = ()  # with files that could not be read
+    platform: str = ""  # or none, if the instructor named the files
+    upload: int = 0  # Canvas's number for the newest file
+    modified: float = 0  # the time of the newest, which is all that Moodle gives
     is_late: bool = False  # as Canvas marks it
 
 
 def collect(
     path: Path, tasks: tuple[Task, ...], ignore: list[Path], students_at: int | None = None
-) -> tuple[list[Submission], list[str], dict[tuple[str, str], Label]]:
-    """One submission for each student, the files that are nobody's, and each one's last upload."""
+) -> tuple[list[Submission], list[str]]:
+    """One submission for each student, and the files that are nobody's."""
 
     @cache
     def tasks_in(file: File) -> set[int]:
@@ -52,7 +54,7 @@ def collect(
             return set()
         return {i for i, task in enumerate(tasks) if source and may_answer(source, task)}
 
-    layout = Layout(tasks_in, students_at)
+    layout = Layout(tasks_in, students_at, is_zip=not path.is_dir())
     with ExitStack() as stack:
         try:
             if path.is_dir():
@@ -61,16 +63,14 @@ def collect(
                 name, files = path.stem, [one_file(path)]
             else:
                 archive = stack.enter_context(zipfile.ZipFile(path))
-                name, files = path.stem, list(in_zip(lambda: archive))
+                name, files = path.stem, in_zip(lambda: archive)
         except UNREADABLE as error:
             raise InputError(f"Cannot read the submissions {path}: {error}") from None
-        files = list(with_zips_opened(files))
-        layout.sort(files, name, zipped=not path.is_dir())
+        layout.sort(list(with_zips_opened(files)), name)
         if not layout.owned:
             raise InputError(f"There are no submissions in {path}.")
         owned = sorted(layout.owned.items())
-        submissions = [read_submission(*owner, theirs) for owner, theirs in owned]
-        return submissions, layout.strays, last_uploads(files, layout.labels)
+        return [read_submission(*owner, theirs) for owner, theirs in owned], layout.strays
 
 
 def collect_one(folder: Path) -> Submission:
@@ -122,8 +122,11 @@ def read_submission(student: str, id: str, files: list[File]) -> Submission:
             problems.append(f"{file.path} cannot be read: {reason(error)}")
 
     programs = [Program(f.path, source, modules_for(f, sources)) for f, source in sources.items()]
-    is_late = bool(files) and max(files, key=age).is_late
-    return Submission(student, id, tuple(programs), tuple(problems), is_late)
+    newest = max(files, key=age, default=File((), 0, None))
+    # A folder's time is that of unpacking it.
+    modified = max((file.modified for file in files if file.open), default=0)
+    origin = newest.platform, newest.upload, modified, newest.is_late
+    return Submission(student, id, tuple(programs), tuple(problems), *origin)
 
 
 def modules_for(main: File, sources: dict[File, Source]) -> dict[str, Source]:

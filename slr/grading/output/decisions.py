@@ -5,22 +5,22 @@ but the record lists it as *stale*: it gives no points, and the mark is open aga
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from ...base.errors import InputError, suggestion
-from .record import Part, Reading, Record
-from .sheet import Row, cell, number, table_with, unguarded
+from .record import WHOLE, Part, Reading, Record
+from .sheet import Row, Table, as_csv, cell, number, text_of, tidy, unguarded
 
 DECISIONS = "decisions.csv"
 EXCUSED = "EX"  # Canvas's word, for a whole score
-Key = tuple[str, str, str]
 
 
 class Decision(NamedTuple):
-    """With no task and part it is about the whole score, and with no points only a comment."""
+    """With no points it is only a comment."""
 
     student: str
     task: str = ""
@@ -29,14 +29,18 @@ class Decision(NamedTuple):
     comment: str = ""
 
     @property
-    def key(self) -> Key:
-        return self.student, self.task, self.part
+    def mark(self) -> tuple[str, str]:
+        return self.task, self.part
 
     def tidied(self) -> "Decision":
-        """One spelling, whatever a spreadsheet has made of it."""
-        value = number(self.points)
-        points = self.points.strip().upper() if value is None else f"{value:.10g}"
-        return self._replace(points=points, comment=" ".join(self.comment.split()))
+        return self._replace(points=tidy(self.points), comment=" ".join(self.comment.split()))
+
+
+@dataclass
+class Line:
+    row: Row
+    decision: Decision
+    is_stale: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,8 +57,11 @@ class Ruling:
 @dataclass(frozen=True)
 class Standing:
     score: float | str | None
-    open: int
     rulings: list[Ruling]  # the last is for the whole score
+
+    @property
+    def open(self) -> int:
+        return sum(bool(ruling.doubt) for ruling in self.rulings)
 
     @property
     def text(self) -> str:
@@ -64,115 +71,107 @@ class Standing:
 class Decisions:
     def __init__(self, path: Path, record: Record) -> None:
         self.path, self.record = path, record
-        self.table = table_with(Decision._fields, path)
-        self.sort()
-
-    def rows(self) -> Iterator[tuple[Row, Decision]]:
+        self.saved = text_of(path) if path.exists() else as_csv([Decision._fields])
+        self.table, self.is_changed = Table(self.saved, path, Decision._fields), False
+        self.lines: dict[str, list[Line]] = defaultdict(list)  # by student
+        stale = Counter(Decision(*each) for each in record.stale)
         for row in self.table.rows:
-            student, *rest = (self.table.get(row, column) for column in Decision._fields)
-            if student or any(rest):
-                yield row, Decision(student, *map(unguarded, rest)).tidied()
+            student, *rest = (row[column] for column in Decision._fields)
+            if any(decision := Decision(student, *map(unguarded, rest)).tidied()):
+                self.lines[student].append(Line(row, decision, is_stale=stale[decision] > 0))
+                stale[decision] -= 1  # of two that are alike, only the first is stale
 
-    def sort(self) -> None:
-        """Tell the decisions in force from the stale. Of two that are alike, the first is stale."""
-        waiting = Counter(Decision(*each) for each in self.record.stale)
-        self.live: dict[Key, list[tuple[Row, Decision]]] = defaultdict(list)
-        self.stale: list[Decision] = []
-        for row, decision in self.rows():
-            if waiting[decision]:
-                waiting[decision] -= 1
-                self.stale.append(decision)
-            else:
-                self.live[decision.key].append((row, decision))
-        self.earlier = {decision.key: decision for decision in self.stale if decision.points}
+    def __str__(self) -> str:
+        return str(self.table) if self.is_changed else self.saved
 
-    def in_force(self, key: Key) -> Decision | None:
-        return self.live[key][-1][1] if self.live.get(key) else None
+    def __iter__(self) -> Iterator[Line]:
+        return chain.from_iterable(self.lines.values())
 
     def check(self) -> None:
-        for (first, decision), *others in filter(None, self.live.values()):
-            if objection := self.objection(decision):
-                raise InputError(f"Line {first.line} of {self.path}: {objection}")
-            for row, _ in (each for each in others if each[1] != decision):
+        firsts: dict[object, Line] = {}
+        for line in (line for line in self if not line.is_stale):
+            row, decision = line.row, line.decision
+            self.require_fit(decision, f"Line {row.line} of {self.path}")
+            first = firsts.setdefault((decision.student, decision.mark), line)
+            if first.decision != decision:
                 raise InputError(
-                    f"Lines {first.line} and {row.line} of {self.path} decide the same mark of "
+                    f"Lines {first.row.line} and {row.line} of {self.path} decide the same mark of "
                     f"{decision.student!r}. Keep one."
                 )
 
-    def objection(self, decision: Decision) -> str:
+    def require_fit(self, decision: Decision, where: str) -> None:
         record, (student, task, name, points, _) = self.record, decision
         if student not in record.students:
-            return f"there is no student {student!r}. {suggestion(student, record.students)}"
-        worths = {(part.task, part.name): part.worth for part in record.parts}
+            hint = suggestion(student, record.students)
+            raise InputError(f"{where}: there is no student {student!r}. {hint}")
         if task and task not in (tasks := [part.task for part in record.parts]):
-            return f"there is no task {task!r}. {suggestion(task, dict.fromkeys(tasks))}"
-        if (task or name) and (task, name) not in worths:
-            known = [part.name for part in record.parts if part.task == task or not task]
-            return f"the task {task!r} has no part {name!r}. {suggestion(name, known)}"
-        most, value = worths.get((task, name), record.most), number(points)
-        # An earlier release took any number, and what it took must still open.
-        is_earlier = not task and points in (text for _, text in record.students[student].written)
-        if not points or is_earlier or (points == EXCUSED and not task):
-            return ""
-        if value is None or not 0 <= value <= most + 1e-9:
-            return f"the points must be a number from 0 to {most:g}, not {points!r}."
-        return ""
+            raise InputError(f"{where}: there is no task {task!r}. {suggestion(task, tasks)}")
+        if (most := record.worths.get(decision.mark)) is None:
+            hint = suggestion(name, [part.name for part in record.parts if task in (part.task, "")])
+            raise InputError(f"{where}: the task {task!r} has no part {name!r}. {hint}")
+        # An earlier release took any number as a score, and what it took must still open.
+        scores = [EXCUSED, *(score for _, score in record.students[student].written)]
+        if not points or (not task and points in scores):
+            return
+        if (value := number(points)) is None or not 0 <= value <= most + 1e-9:
+            raise InputError(
+                f"{where}: the points must be a number from 0 to {most:g}, not {points!r}."
+            )
 
-    def put(self, *decisions: Decision) -> None:
-        """Each takes the place of the one in force for its mark. An empty one only removes that."""
-        gone = {id(row) for each in decisions for row, _ in self.live.get(each.key, ())}
-        self.table.rows = [row for row in self.table.rows if id(row) not in gone]
-        for decision in {each.key: each.tidied() for each in decisions}.values():
-            if decision.points or decision.comment:
-                self.table.rows.append(row := Row([]))
-                for column, text in decision._asdict().items():
-                    self.table.put(row, column, text if column == "student" else cell(text))
-        self.sort()
+    def put(self, decision: Decision, where: str) -> None:
+        """It takes the place of the one in force for its mark. An empty one only removes that."""
+        self.require_fit(decision := decision.tidied(), where)
+        lines = self.lines[decision.student]
+        for old in [x for x in lines if x.decision.mark == decision.mark and not x.is_stale]:
+            lines.remove(old)
+            self.table.rows.remove(old.row)
+        if decision.points or decision.comment:
+            self.table.rows.append(row := Row(self.table.header, []))
+            for column, text in decision._asdict().items():
+                row[column] = text if column == "student" else cell(text)
+            lines.append(Line(row, decision))
+        self.is_changed = True
 
-    def retire(self, keys: set[Key]) -> None:
-        """Make these decisions stale."""
-        retired = [each for key in keys for _, each in self.live.get(key, ())]
-        self.record.stale = [list(each) for each in self.stale + retired]
-        self.sort()
-
-    def keys_of(self, label: str) -> set[Key]:
-        return {key for key in self.live if key[0] == label}
+    def retire(self, label: str, marks: Container[tuple[str, str]] | None = None) -> None:
+        """Make a student's decisions stale: by default, all of them."""
+        for line in self.lines[label]:
+            line.is_stale |= marks is None or line.decision.mark in marks
 
     def move(self, old: str, new: str) -> None:
         """Two rows were one student's. What was decided for the old one is stale for the new."""
-        moved = [each._replace(student=new) for _, each in self.rows() if each.student == old]
-        for row in self.table.rows:
-            if self.table.get(row, "student") == old:
-                self.table.put(row, "student", new)
-        self.record.stale = [list(each) for each in self.stale + moved]
-        self.sort()
-
-    def ruling(self, label: str, part: Part, reading: Reading) -> Ruling:
-        key = label, part.task, part.name
-        decision, doubt = self.in_force(key), reading.doubt if part.worth else ""
-        if decision and decision.points:
-            return Ruling(part, reading, decision, number(decision.points) or 0, "")
-        if earlier := self.earlier.get(key):
-            doubt = f"the work has changed since it was given {earlier.points}"
-        return Ruling(part, reading, decision, reading.points, doubt)
+        for line in self.lines.pop(old, []):
+            line.row["student"], self.is_changed = new, True
+            self.lines[new].append(
+                Line(line.row, line.decision._replace(student=new), is_stale=True)
+            )
 
     def standing(self, label: str) -> Standing:
-        record, student = self.record, self.record.students[label]
-        decided = (self.in_force((label, part.task, part.name)) for part in record.parts)
-        is_begun = student.has_work or any(each and each.points for each in decided)
+        record, student, lines = self.record, self.record.students[label], self.lines[label]
+        decided = {line.decision.mark: line.decision for line in lines if not line.is_stale}
+        stale = (line.decision for line in lines if line.is_stale)
+        earlier = {decision.mark: decision.points for decision in stale if decision.points}
+
+        def ruling(part: Part, reading: Reading) -> Ruling:
+            decision, doubt = decided.get(part.mark), reading.doubt if part.worth else ""
+            if decision and decision.points:
+                return Ruling(part, reading, decision, number(decision.points) or 0, "")
+            if part.mark in earlier:
+                doubt = f"the work has changed since it was given {earlier[part.mark]}"
+            return Ruling(part, reading, decision, reading.points, doubt)
+
+        is_begun = student.has_work or any(each.part and each.points for each in decided.values())
         rulings = []
         for part in record.parts:
             doubt = student.status if student.score is None else ""
             blank = Reading(doubt="a person marks it" if part.by_hand else doubt)
-            reading = student.readings.get(part.key, blank if is_begun else Reading())
-            rulings.append(self.ruling(label, part, reading))
+            rulings.append(
+                ruling(part, student.readings.get(part.key, blank if is_begun else Reading()))
+            )
         total = (student.score or 0) + sum(each.points - each.reading.points for each in rulings)
-        own = Reading(round(total, 9), doubt=student.doubt)
-        whole = self.ruling(label, Part(0, "", "", record.most), own)
+        whole = ruling(Part(0, *WHOLE, record.most), Reading(round(total, 9), doubt=student.doubt))
         if whole.decision and whole.decision.points:  # which settles every part
             score = EXCUSED if whole.decision.points == EXCUSED else whole.points
-            settled = [Ruling(r.part, r.reading, r.decision, r.points, "") for r in rulings]
-            return Standing(score, 0, [*settled, whole])
-        waiting = sum(bool(each.doubt) for each in [*rulings, whole])
-        is_blank = student.score is None and (waiting or not (is_begun and rulings))
-        return Standing(None if is_blank else whole.points, waiting, [*rulings, whole])
+            return Standing(score, [replace(each, doubt="") for each in [*rulings, whole]])
+        is_settled = is_begun and rulings and not any(each.doubt for each in [*rulings, whole])
+        is_blank = student.score is None and not is_settled
+        return Standing(None if is_blank else whole.points, [*rulings, whole])

@@ -5,15 +5,14 @@ feedback shows slr's marks. Either way, a score that differs in grades.csv is a 
 """
 
 import re
-from collections import Counter
+from collections import defaultdict
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
-from .edits import rows_by_label
-from .enrolment import add_student
+from .grades import GRADES, ID, read_grades
 from .record import NO_SUBMISSION, Edition, Part, Reading, Record, Student
-from .results import COLUMNS, ID
-from .sheet import number, table_with, unguarded
+from .sheet import number, unguarded
 
 MARK = re.compile(r"  (\w+): (\d+(?:\.\d+)?) of (\d+(?:\.\d+)?)")
 KEPT = "name", "id", "feedback", "platform", "upload", "sent", "sent_over"
@@ -21,51 +20,41 @@ KEPT = "name", "id", "feedback", "platform", "upload", "sent", "sent_over"
 
 def from_earlier(out: Path, saved: dict[str, Any] | None) -> Record:
     """`saved` is a record in format 1, if there is one."""
-    sheet = table_with(COLUMNS, out / "grades.csv")
-    rows = rows_by_label(sheet, out / "grades.csv")
-    record = Record(Edition(**saved["edition"]), files=saved["files"]) if saved else Record()
-    cells = {
-        k: {column: sheet.get(row, column) for column in (*COLUMNS, ID)} for k, row in rows.items()
-    }
-    typed = {label: row["score"] for label, row in cells.items()}
+    record, typed = Record(version=1), read_grades(out / GRADES)
+    rows: dict[str, Any] = typed
     if saved:
-        cells = {label: each["cells"] for label, each in saved["students"].items() if each["cells"]}
-    outlines: Counter[tuple[str, tuple[Part, ...]]] = Counter()
-    for label, row in cells.items():
-        if saved:
-            fields = {key: saved["students"][label][key] for key in KEPT}
-            record.students[label] = Student(**fields)
-        student = record.students.get(label) or from_row(record, label, row[ID])
+        record.edition, record.files = Edition(**saved["edition"]), saved["files"]
+        entries = {label: each for label, each in saved["students"].items() if each["cells"]}
+        rows = {label: defaultdict(str, each["cells"]) for label, each in entries.items()}
+        record.students = {k: Student(**{key: entries[k][key] for key in KEPT}) for k in entries}
+    titles, outlines = [], []
+    for label, row in rows.items():
+        student = record.students.get(label) or from_label(record, label, row[ID])
         student.text = latest_feedback(out, student, record)
-        parts = read_marks(student)
-        title = student.text.partition("\n")[0].rpartition(": ")[0]
-        outlines[title, tuple(parts)] += 1 + len(cells) * bool(parts) if student.text else 0
-        take_score(student, row, typed.get(label, ""), is_recorded=bool(saved))
-        record.most = number(row.get("max_score", "")) or record.most
-    for (title, outline), _ in outlines.most_common(1):  # one edited file may disagree
-        record.edition.title, record.parts = record.edition.title or title, list(outline)
+        titles.append(student.text.partition("\n")[0].rpartition(": ")[0])
+        outlines.append(tuple(read_marks(student)))
+        student.status = row["status"] or NO_SUBMISSION
+        student.score = number(row["score"]) if student.has_work else None
+        if student.text and not saved:  # the row may have been edited
+            earned = sum(reading.points for reading in student.readings.values())
+            student.score = None if "\nStatus: not graded" in student.text else earned
+        # Version 0 holds what was typed, so that a bonus above the total is still accepted.
+        bonus = number(typed[label]["score"]) if label in typed else None
+        ours = "" if student.score is None else f"{student.score:g}"
+        student.written = [(0, f"{bonus or 0:.10g}"), (1, ours)]
+        record.most = number(row["max_score"]) or record.most
+    # One edited file may disagree with the rest.
+    record.edition.title = record.edition.title or mode([*filter(None, titles), ""])
+    record.parts = list(mode([*filter(None, outlines), ()]))
     record.most = sum(part.worth for part in record.parts) or record.most
-    record.version = 1
-    record.files.pop("grades.csv", None)
     return record
 
 
-def from_row(record: Record, label: str, id: str) -> Student:
+def from_label(record: Record, label: str, id: str) -> Student:
     name = unguarded(label)
     if namesake := re.fullmatch(r"(.+) \((\d+)\)", name):  # told apart by their ids
         name, id = namesake[1], id or namesake[2]
-    return add_student(record, label, name, id)
-
-
-def take_score(student: Student, row: dict[str, str], typed: str, is_recorded: bool) -> None:
-    student.status = row.get("status") or NO_SUBMISSION
-    student.score = number(row.get("score", "")) if student.has_work else None
-    if student.text and not is_recorded:  # the row may have been edited
-        earned = sum(reading.points for reading in student.readings.values())
-        student.score = None if "\nStatus: not graded" in student.text else earned
-    ours = "" if student.score is None else f"{student.score:g}"
-    # Version 0 holds what was typed, so that a bonus above the total is still accepted.
-    student.written = [(0, f"{number(typed) or 0:.10g}"), (1, ours)]
+    return record.add(label, name, id)
 
 
 def latest_feedback(out: Path, student: Student, record: Record) -> str:

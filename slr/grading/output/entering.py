@@ -3,17 +3,18 @@
 import json
 import math
 from dataclasses import replace
+from pathlib import Path
 
 from ...base.errors import InputError, listing
 from ...marking.working import Array
-from ..handed_in.platforms import Label
 from ..handed_in.submissions import Submission
 from ..questions.assignment import Assignment
 from ..questions.datasets import Question
 from ..scoring import Mark
-from .enrolment import enrol, require_same_class
+from .enrolment import enrol
 from .gradebook import WORK, Gradebook
-from .record import Part, Reading, Record, Student, digest, edition_of, parts_of
+from .grades import GRADES
+from .record import WHOLE, Reading, Record, Student, digest, edition_of, parts_of
 from .results import about_files, comments
 
 
@@ -21,32 +22,19 @@ class Entry:
     """Making one changes nothing on disk, and raises every objection that slr has to the run."""
 
     def __init__(
-        self,
-        book: Gradebook,
-        assignment: Assignment,
-        submissions: list[Submission],
-        uploads: dict[tuple[str, str], Label],
-        revised: bool,
+        self, book: Gradebook, assignment: Assignment, submissions: list[Submission], revised: bool
     ) -> None:
         self.book, record = book, book.record
-        if (book.out / "grades.csv").resolve() in [path.resolve() for path in assignment.files]:
-            raise InputError(
-                f"{book.out / 'grades.csv'} is the assignment's data. Choose another --out."
-            )
+        if (grades := book.out / GRADES).resolve() in map(Path.resolve, assignment.files):
+            raise InputError(f"{grades} is the assignment's data. Choose another --out.")
         book.take_edits()
-        graded = {label for label, student in record.students.items() if student.has_work}
-        self.is_new_edition = self.take_edition(assignment, revised, bool(graded))
-        roster = book.read_roster()
-        self.labels = enrol(record, submissions, uploads, roster)
-        self.uploads = [uploads.get((each.student, each.id)) for each in submissions]
-        if roster:
-            require_same_class(
-                {k: record.students[k] for k in {*graded, *self.labels} & record.students.keys()},
-                roster,
-            )
-        pairs = zip(self.labels, self.uploads)
-        self.older = {label for label, upload in pairs if is_older(upload, record.students[label])}
-        absent = graded & record.students.keys() - (set(self.labels) - self.older)
+        self.is_new_edition = self.take_edition(assignment, revised)
+        self.labels = enrol(record, submissions, book.read_roster())
+        pairs = zip(self.labels, submissions)
+        self.older = sorted(
+            label for label, each in pairs if is_older(each, record.students[label])
+        )
+        absent = record.graded.keys() - set(self.labels).difference(self.older)
         if self.is_new_edition and absent:
             raise InputError(
                 f"The assignment has changed since {listing(sorted(absent))} were graded into "
@@ -54,30 +42,28 @@ class Entry:
             )
         book.decisions.check()
 
-    def take_edition(self, assignment: Assignment, revised: bool, has_marks: bool) -> bool:
+    def take_edition(self, assignment: Assignment, revised: bool) -> bool:
         """Whether the assignment has changed since the marks in the record were given."""
         book, record = self.book, self.book.record
-        old, new, parts = record.edition, edition_of(assignment, book.out), parts_of(assignment)
-        most = sum(part.worth for part in parts)
-        # With no record, only the feedback said what the assignment was.
-        is_same = old.marking == new.marking if old.marking else is_like(record, new.title, parts)
-        is_revision = (old.file, old.questions) == (new.file, new.questions)
-        if has_marks and not (is_same or is_revision or revised):
+        old = replace(record)
+        record.edition, record.parts = edition_of(assignment, book.out), parts_of(assignment)
+        record.most = sum(part.worth for part in record.parts)
+        if (old.edition.title, old.most) != (record.edition.title, record.most):
+            record.roster = ""
+        if not record.graded or is_same_assignment(old, record):
+            return False
+        then, now = old.edition, record.edition
+        if not revised and (then.file, then.questions) != (now.file, now.questions):
             raise InputError(
                 f"{book.out} holds results that are not from {assignment.path} as it now stands. "
                 "If they are another assignment's, choose another --out. If you have corrected "
                 "this one, grade the whole class again with --revised."
             )
-        if has_marks and not is_same:
-            now = {(p.task, p.name): p.worth for p in parts} | {("", ""): most}
-            then = {(p.task, p.name): p.worth for p in record.parts} | {("", ""): record.most}
-            changed = {mark for mark in then if then[mark] != now.get(mark)}
-            book.decisions.retire({key for key in book.decisions.live if key[1:] in changed})
-            record.files.pop("grades.csv", None)  # so that the earlier grades are copied aside
-        if (old.title, record.most) != (new.title, most):
-            record.roster = ""
-        record.edition, record.parts, record.most = new, parts, most
-        return has_marks and not is_same
+        changed = {mark for mark, _ in old.worths.items() - record.worths.items()}
+        for label in record.students:
+            book.decisions.retire(label, changed)
+        record.files.pop(GRADES, None)  # so that the earlier grades are copied aside
+        return True
 
     def enter(self, marks: list[Mark], questions: list[Question], warnings: list[str]) -> str:
         """Save the marks, and return what the instructor should read."""
@@ -87,22 +73,17 @@ class Entry:
             if not part.by_hand:
                 truth = next(questions[part.number - 1].examiner.expected(part.name))
                 record.parts[i] = replace(part, truth=shown(truth))
-        for label, upload, mark in zip(self.labels, self.uploads, marks):
+        for label, mark in zip(self.labels, marks):
             if label not in self.older:
-                self.enter_mark(label, upload, mark)
+                self.enter_mark(label, mark)
         if self.older:
-            book.notices.append(
-                f"Not marked, as newer work is there: {listing(sorted(self.older))}"
-            )
-        return book.save()
+            book.notices.append(f"Not marked, as newer work is there: {listing(self.older)}")
+        return "\n".join([book.save(), *book.notices])
 
-    def enter_mark(self, label: str, upload: Label | None, mark: Mark) -> None:
-        book, student = self.book, self.book.record.students[label]
-        sources = sorted(program.source.code for program in mark.submission.programs)
-        prose = sorted(json.dumps(file["blocks"]) for file in mark.work["files"])
-        unread = None if sources or not upload else [upload.upload, upload.modified]  # as a PDF is
-        code = digest(json.dumps([sources, prose, unread]).encode())
-        is_same = is_same_work(student, code, upload, mark)
+    def enter_mark(self, label: str, mark: Mark) -> None:
+        book, student, handed_in = self.book, self.book.record.students[label], mark.submission
+        code = digest_of_work(mark)
+        is_same = student.code == code if student.code else seems_same_work(student, mark)
         if mark.score is None and student.score is not None:
             if self.is_new_edition:
                 raise InputError(
@@ -111,45 +92,51 @@ class Entry:
             book.notices.append(f"{label}: the earlier marks stand, as this run has {mark.status}")
             if not is_same:
                 student.doubt = f"newer work was {mark.status}"
-                book.decisions.retire({(label, "", "")})
+                book.decisions.retire(label, [WHOLE])
             return
         if not is_same:
-            book.decisions.retire(book.decisions.keys_of(label))
-        if upload:
-            student.upload, student.modified = upload.upload, upload.modified
-        student.is_late = mark.submission.is_late or (is_same and student.is_late)
+            book.decisions.retire(label)
+        if handed_in.platform:
+            student.upload, student.modified = handed_in.upload, handed_in.modified
+        student.is_late = handed_in.is_late or (is_same and student.is_late)
         student.status, student.score, student.code = mark.status, mark.score, code
         student.files, student.remarks = list(mark.files), about_files(mark)
         student.notes = {task.question.task.name: list(task.notes) for task in mark.tasks}
         student.readings, student.doubt, student.text = readings(mark), "", ""
         content = json.dumps(mark.work).encode()
         student.work = f"{digest(content)}.json"
-        book.writes[book.out / WORK / student.work] = content
+        book.writes[f"{WORK}/{student.work}"] = content
 
 
-def is_like(record: Record, title: str, parts: list[Part]) -> bool:
-    before, now = (sorted((p.name, p.worth) for p in some) for some in (record.parts, parts))
-    has_same_total = math.isclose(record.most, sum(part.worth for part in parts))
-    return record.edition.title == title and before in ([], now) and has_same_total
+def is_same_assignment(old: Record, new: Record) -> bool:
+    if old.edition.marking:
+        return old.edition.marking == new.edition.marking
+    # With no record, only the feedback said what the assignment was.
+    then, now = (sorted((part.name, part.worth) for part in each.parts) for each in (old, new))
+    has_same_total = math.isclose(old.most, new.most)
+    return old.edition.title == new.edition.title and then in ([], now) and has_same_total
 
 
-def is_older(upload: Label | None, student: Student) -> bool:
-    if upload is None:  # a file that the instructor named, to replace the work by hand
-        return False
-    if upload.upload and student.upload:
-        return upload.upload < student.upload
-    return upload.platform == "Moodle" and 0 < upload.modified < student.modified
+def is_older(each: Submission, student: Student) -> bool:
+    """A file that the instructor named is never older: it replaces the work by hand."""
+    if each.upload and student.upload:
+        return each.upload < student.upload
+    return each.platform == "Moodle" and 0 < each.modified < student.modified
 
 
-def is_same_work(student: Student, code: str, upload: Label | None, mark: Mark) -> bool:
+def digest_of_work(mark: Mark) -> str:
+    each = mark.submission
+    sources = sorted(program.source.code for program in each.programs)
+    prose = sorted(json.dumps(file["blocks"]) for file in mark.work["files"])
+    unread = [each.upload, each.modified] if each.platform and not sources else None  # as a PDF is
+    return digest(json.dumps([sources, prose, unread]).encode())
+
+
+def seems_same_work(student: Student, mark: Mark) -> bool:
     """Earlier releases kept no digest. Then Canvas's number shows it, or failing that the score."""
-    if not student.has_work:
-        return False
-    if student.code:
-        return student.code == code
-    if upload and upload.upload and student.upload:
-        return upload.upload == student.upload
-    return mark.score in (student.score, None)
+    if mark.submission.upload and student.upload:
+        return mark.submission.upload == student.upload
+    return student.has_work and mark.score in (student.score, None)
 
 
 def shown(values: Array) -> str:

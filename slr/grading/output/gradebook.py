@@ -5,53 +5,40 @@ One process at a time holds the folder. A file that is not as slr left it is cop
 
 import json
 import os
+import signal
+import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ...base.errors import InputError
+from ...base.errors import InputError, listing
 from . import results
 from .decisions import DECISIONS, Decision, Decisions, Standing
 from .earlier import from_earlier
-from .edits import take_edits
 from .enrolment import add_absentees, require_same_class, tie_to_roster
+from .grades import GRADES, next_grades, take_edits
 from .record import FORMAT, RECORD, Record, digest, from_json
 from .roster import Roster
-from .saving import save_together
 from .sheet import text_of
-from .upload import Upload
+from .upload import uploads
 
 WORK = ".slr-work"  # what each student handed in and showed, for the review page
 LAST_SEEN = ".slr-decisions.csv"  # in case a spreadsheet saves an older decisions.csv over it
 EDITED = "edited"
-UPLOADS = "upload.csv", "feedback.zip"
 
 
 @contextmanager
 def opened(out: Path, roster: Path | None = None) -> Iterator["Gradebook"]:
-    """The folder of a class that has been graded."""
-    with locked(out):
-        book = Gradebook(out, roster)
-        if not book.record.students:
-            raise InputError(f"{out} holds no results. Write them with slr grade ... --out {out}.")
-        book.decisions.check()
-        yield book
-
-
-@contextmanager
-def locked(out: Path) -> Iterator[None]:
     import fcntl  # which Windows lacks, and the rest of slr does not need
 
-    if not out.is_dir():
-        raise InputError(f"There is no folder {out}.")
-    folder = os.open(out, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(folder)
+    with ExitStack() as stack:
+        if out.is_dir():
+            stack.callback(os.close, folder := os.open(out, os.O_RDONLY))
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        yield Gradebook(out, roster)
 
 
 def read_record(out: Path) -> Record:
@@ -73,45 +60,40 @@ class Gradebook:
 
     def __init__(self, out: Path, roster: Path | None) -> None:
         self.out, self.roster_path = out, roster
-        for path in [
-            out / name for name in ("grades.csv", DECISIONS, RECORD, "feedback", EDITED, WORK)
-        ]:
+        for path in (out / name for name in (GRADES, DECISIONS, RECORD, "feedback", EDITED, WORK)):
             if path.is_symlink() or (path.exists() and path.is_dir() == bool(path.suffix)):
                 raise InputError(f"{path} is not slr's. Move it, or choose another folder.")
         self.record = read_record(out)
         self.decisions = Decisions(out / DECISIONS, self.record)
-        self.writes: dict[Path, bytes | None] = {}
+        self.writes: dict[str, bytes | None] = {}  # None deletes a file
         self.notices: list[str] = []
         self.has_taken_edits = False
-        self.keep_lost_decisions()
 
-    def standing(self, label: str) -> Standing:
-        return self.decisions.standing(label)
+    def read(self, name: str) -> bytes | None:
+        path = self.out / name
+        is_there = path.is_file() and not path.is_symlink() and ".." not in Path(name).parts
+        return path.read_bytes() if is_there else None
 
-    def work(self, label: str) -> dict[str, Any]:
-        path = self.out / WORK / Path(self.record.students[label].work).name
-        return json.loads(path.read_bytes()) if path.is_file() else {"files": []}
+    def is_edited(self, name: str, content: bytes) -> bool:
+        return digest(content) != self.record.files.get(name)
+
+    def work(self, label: str) -> Any:
+        return json.loads(
+            self.read(f"{WORK}/{self.record.students[label].work}") or '{"files": []}'
+        )
+
+    def standings(self) -> dict[str, Standing]:
+        return {label: self.decisions.standing(label) for label in sorted(self.record.students)}
 
     def decide(self, changes: list[Decision]) -> None:
         for decision in changes:
-            if objection := self.decisions.objection(decision.tidied()):
-                raise InputError(f"For {decision.student!r}, {objection}")
-        self.decisions.put(*changes)
+            self.decisions.put(decision, f"For {decision.student!r}")
         self.flush()
 
-    def keep_lost_decisions(self) -> None:
-        if (path := self.out / LAST_SEEN).is_file() and self.record.students:
-            now = {decision.key for _, decision in self.decisions.rows()}
-            if lost := {each.key for _, each in Decisions(path, Record()).rows()} - now:
-                copy = self.copy_aside(DECISIONS, path.read_bytes())
-                self.notices.append(
-                    f"{len(lost)} decision(s) are gone from {DECISIONS}. See {copy}."
-                )
-
     def take_edits(self) -> None:
-        path = self.out / "grades.csv"
-        if path.exists() and not self.is_ours("grades.csv") and not self.has_taken_edits:
-            self.notices += take_edits(path, self.record, self.decisions)
+        grades = self.read(GRADES)
+        if grades is not None and self.is_edited(GRADES, grades) and not self.has_taken_edits:
+            self.notices += take_edits(self.out / GRADES, self.record, self.decisions)
         self.has_taken_edits = True
 
     def read_roster(self) -> Roster | None:
@@ -126,81 +108,98 @@ class Gradebook:
         return roster
 
     def save(self) -> str:
-        """Bring every file up to date, and return what the instructor should read."""
+        """Bring every file up to date, and return the summary."""
         record = self.record
         self.take_edits()
         if roster := self.read_roster():
-            require_same_class({k: s for k, s in record.students.items() if s.has_work}, roster)
+            require_same_class(record.graded, roster)
             add_absentees(record, roster)
-            for student in record.students.values():
-                ids = roster.ids_of(student) if student.has_work else []
-                student.is_late |= any(map(roster.is_late, ids))
-        standings = {label: self.standing(label) for label in sorted(record.students)}
-        self.note_scores(standings)
-        worked = [label for label in standings if record.students[label].has_work]
-        feedback = {label: results.feedback(record, label, standings[label]) for label in worked}
-        files: dict[str, str | bytes] = {
-            f"feedback/{record.students[label].feedback}.txt": feedback[label] for label in feedback
-        }
-        upload = Upload(roster, record.students, standings, feedback) if roster else None
-        if upload:
-            files |= zip(UPLOADS, (str(upload.roster.table), upload.zipped_feedback()))
-        summary = results.summary(record, standings, upload.notes if upload else [])
-        self.write(
-            files | {"grades.csv": results.grades(record, standings), "summary.txt": summary}
+            for student in record.graded.values():
+                student.is_late |= any(map(roster.is_late, roster.ids_of(student)))
+        standings = self.standings()
+        feedback = {k: results.feedback(record, k, standings[k]) for k in record.graded}
+        texts = {f"feedback/{record.students[k].feedback}.txt": feedback[k] for k in feedback}
+        files, next_steps = (
+            uploads(roster, record.students, standings, feedback) if roster else ({}, [])
         )
-        record.stale = [list(each) for each in self.decisions.stale]
-        self.writes = {self.out / RECORD: str(record).encode()} | self.writes
+        texts[GRADES] = next_grades(record, standings)
+        texts["summary.txt"] = results.summary(record, standings, next_steps)
+        self.write(files | {name: text.encode(errors="replace") for name, text in texts.items()})
+        record.stale = [list(line.decision) for line in self.decisions if line.is_stale]
+        self.writes = {RECORD: str(record).encode()} | self.writes
         wanted = {student.work for student in record.students.values()}
-        self.writes |= {
-            path: None for path in self.out.glob(f"{WORK}/*") if path.name not in wanted
-        }
+        kept = (path.name for path in self.out.glob(f"{WORK}/*"))
+        self.writes |= {f"{WORK}/{name}": None for name in kept if name not in wanted}
         self.flush()
-        return "\n".join([summary, *self.notices])
+        return texts["summary.txt"]
 
-    def note_scores(self, standings: dict[str, Standing]) -> None:
-        """Each change makes a new version of grades.csv: see edits.py."""
-        version = self.record.version + 1
-        for label, standing in standings.items():
-            written = self.record.students[label].written
-            if not written or written[-1][1] != standing.text:
-                written.append((version, standing.text))
-                self.record.version = version
-
-    def is_ours(self, name: str) -> bool:
-        return digest((self.out / name).read_bytes()) == self.record.files.get(name)
-
-    def write(self, files: dict[str, str | bytes]) -> None:
+    def write(self, files: dict[str, bytes]) -> None:
         """Write these, and remove whatever else slr wrote before, which would now disagree."""
-        contents = {
-            k: v.encode(errors="replace") if isinstance(v, str) else v for k, v in files.items()
-        }
-        copied = []
-        for name in [*contents, *(self.record.files.keys() - contents.keys())]:
-            path, content = self.out / name, contents.get(name)
-            is_there = path.is_file() and not path.is_symlink() and ".." not in Path(name).parts
-            if (path.read_bytes() if is_there else None) == content:
-                continue
-            if is_there and not self.is_ours(name):
-                copied.append(f"{name} is kept as {self.copy_aside(name, path.read_bytes())}")
-            self.writes[path] = content
-        self.record.files = {name: digest(content) for name, content in contents.items()}
-        if copied:
-            more = f", and {len(copied) - 3} more" if len(copied) > 3 else ""
-            self.notices.append(
-                f"Edited or earlier files were replaced: {'; '.join(copied[-3:])}{more}."
-            )
+        copies = []
+        for name, content in (dict.fromkeys(self.record.files) | files).items():
+            if (old := self.read(name)) != content:
+                if old is not None and self.is_edited(name, old):
+                    copies.append(self.copy_aside(name, old))
+                self.writes[name] = content
+        self.record.files = {name: digest(content) for name, content in files.items()}
+        if copies:
+            self.notices.append(f"Edited or earlier files were replaced. See {listing(copies)}.")
 
     def copy_aside(self, name: str, content: bytes) -> str:
         stem, suffix = os.path.splitext(f"{EDITED}/{name}")
         copies = (f"{stem}-{number}{suffix}" for number in count(1))
         copy = next(each for each in copies if not os.path.lexists(self.out / each))
-        self.writes[self.out / copy] = content
+        self.writes[copy] = content
         return copy
 
+    def keep_lost_decisions(self) -> None:
+        seen = self.read(LAST_SEEN)
+        if seen and seen != self.read(DECISIONS):
+            then, now = map(self.marks_decided_in, (LAST_SEEN, DECISIONS))
+            if lost := then - now:
+                copy = self.copy_aside(DECISIONS, seen)
+                self.notices.append(
+                    f"{len(lost)} decision(s) are gone from {DECISIONS}. See {copy}."
+                )
+
+    def marks_decided_in(self, name: str) -> set[object]:
+        lines = Decisions(self.out / name, Record())
+        return {(line.decision.student, line.decision.mark) for line in lines}
+
     def flush(self) -> None:
-        text, path = str(self.decisions.table).encode(), self.out / DECISIONS
-        if not path.exists() or path.read_bytes() != text:
-            self.writes = {path: text} | self.writes  # the stores go first, in case we are killed
-        save_together(self.out, self.writes | {self.out / LAST_SEEN: text})
+        self.keep_lost_decisions()
+        text = str(self.decisions).encode()
+        if self.decisions.is_changed or self.read(DECISIONS) is None:
+            self.writes = {
+                DECISIONS: text
+            } | self.writes  # the stores go first, in case we are killed
+        save_together(self.out, self.writes | {LAST_SEEN: text})
         self.writes = {}
+
+
+def save_together(folder: Path, files: dict[str, bytes | None]) -> None:
+    """Write to one side first, so that an interruption leaves all the files old or all new."""
+    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as staging:
+        moves = {folder / name: Path(staging, str(i)) for i, name in enumerate(files)}
+        for (path, staged), content in zip(moves.items(), files.values()):
+            if content is not None:
+                with open(staged, "wb") as file:
+                    file.write(content)
+                    if path.parent == folder:  # the rest can be written again
+                        file.flush()
+                        os.fsync(file.fileno())
+                if path.is_file():  # grades may have been kept from other readers
+                    staged.chmod(path.stat().st_mode)
+        stops = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+        main = threading.current_thread() is threading.main_thread()  # only it can set handlers
+        handlers = {stop: signal.signal(stop, signal.SIG_IGN) for stop in stops if main}
+        try:
+            for path, staged in moves.items():
+                if staged.exists():
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    os.replace(staged, path)
+                else:
+                    path.unlink()
+        finally:
+            for stop, handler in handlers.items():
+                signal.signal(stop, handler)

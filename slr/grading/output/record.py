@@ -3,15 +3,19 @@
 import hashlib
 import json
 import os
-from dataclasses import dataclass, field, replace
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..questions.assignment import Assignment, Task
+from .sheet import cell
 
 RECORD = ".slr-record.json"
 FORMAT = 2
 NO_SUBMISSION = "no submission"
+WHOLE = "", ""  # the task and the part that stand for the whole score
 ASKED = ("weights", "coefficient", "null", "alternative", "reduced", "subset", "given")
 
 
@@ -29,6 +33,11 @@ class Part:
     @property
     def key(self) -> str:
         return f"{self.number} {self.name}"
+
+    @property
+    def mark(self) -> tuple[str, str]:
+        """As a decision names it."""
+        return self.task, self.name
 
 
 @dataclass
@@ -74,6 +83,10 @@ class Student:
         return self.status != NO_SUBMISSION
 
     @property
+    def full_status(self) -> str:
+        return f"{self.status}; late" if self.is_late else self.status
+
+    @property
     def mistakes(self) -> list[str]:
         return list(dict.fromkeys(id for each in self.readings.values() for id in each.mistakes))
 
@@ -90,6 +103,7 @@ class Edition:
 
 @dataclass
 class Record:
+    format: int = FORMAT
     edition: Edition = field(default_factory=Edition)
     most: float = 0
     parts: list[Part] = field(default_factory=list)
@@ -101,19 +115,43 @@ class Record:
     files: dict[str, str] = field(default_factory=dict)  # the digest of each that slr wrote
 
     def __str__(self) -> str:
-        return json.dumps({"format": FORMAT, **vars(self)}, default=vars) + "\n"
+        return json.dumps(self, default=vars) + "\n"
+
+    @property
+    def graded(self) -> dict[str, Student]:
+        return {label: student for label, student in self.students.items() if student.has_work}
+
+    @property
+    def worths(self) -> dict[tuple[str, str], float]:
+        return {part.mark: part.worth for part in self.parts} | {WHOLE: self.most}
+
+    def add(self, label: str, name: str, id: str = "") -> Student:
+        file = re.sub(r"[^\w ()'.,-]|^[. -]", "_", name if label == cell(name) else label)[:60]
+        taken = (student.feedback for student in self.students.values())
+        return self.students.setdefault(label, Student(name, id, unused(file, taken)))
+
+
+def unused(name: str, taken: Iterable[str]) -> str:
+    """Letter case does not count, because some file systems ignore it.
+
+    >>> unused("ada", ["Ada", "ada (2)"])
+    'ada (3)'
+    """
+    folded, choice, copies = set(map(str.casefold, taken)), name, 1
+    while choice.casefold() in folded:
+        copies += 1
+        choice = f"{name} ({copies})"
+    return choice
 
 
 def from_json(saved: dict[str, Any]) -> Record:
-    def student(fields: dict[str, Any]) -> Student:
+    record = Record(**saved)
+    record.edition = Edition(**saved["edition"])
+    record.parts = [Part(**each) for each in saved["parts"]]
+    for label, fields in saved["students"].items():
         readings = {key: Reading(**each) for key, each in fields["readings"].items()}
-        return replace(Student(**fields), readings=readings)
-
-    fields = {key: value for key, value in saved.items() if key != "format"}
-    fields["edition"] = Edition(**saved["edition"])
-    fields["parts"] = [Part(**each) for each in saved["parts"]]
-    fields["students"] = {label: student(each) for label, each in saved["students"].items()}
-    return Record(**fields)
+        record.students[label] = Student(**fields | {"readings": readings})
+    return record
 
 
 def digest(content: bytes) -> str:

@@ -1,4 +1,4 @@
-"""The words of the results: grades.csv, a student's feedback, and the class summary."""
+"""The words of the results: a student's feedback, and the class summary."""
 
 import re
 import textwrap
@@ -13,10 +13,8 @@ from ...marking.mistakes import MISTAKES
 from ..scoring import Mark, TaskMark
 from .decisions import Ruling, Standing
 from .record import Record, Student
-from .sheet import as_csv, cell
+from .sheet import cell
 
-COLUMNS = ("student", "score", "max_score", "status", "mistakes")
-ID = "platform_id"  # a further column, once any student has an id from Canvas or Moodle
 SIGNATURE = "\nGraded by slr.\n"
 COMMONEST = 5
 
@@ -43,21 +41,6 @@ def comments(task: TaskMark, verdict: Verdict) -> list[str]:
     elif not finding.source:
         lines.append("Not given.")
     return list(map(printable, lines))
-
-
-def status_of(student: Student) -> str:
-    return f"{student.status}; late" if student.is_late else student.status
-
-
-def grades(record: Record, standings: dict[str, Standing]) -> str:
-    has_ids = any(student.id for student in record.students.values())
-    rows = [[*COLUMNS, *([ID] if has_ids else []), "open"]]
-    for label, standing in standings.items():
-        student = record.students[label]
-        row = [label, standing.text, f"{record.most:g}", cell(status_of(student))]
-        row += [" ".join(student.mistakes), *([cell(student.id)] if has_ids else [])]
-        rows.append([*row, str(standing.open)])
-    return as_csv(rows)
 
 
 def indented(text: str) -> str:
@@ -103,7 +86,7 @@ def feedback(record: Record, label: str, standing: Standing) -> str:
     name = student.name if label == cell(student.name) else label
     top = [f"{record.edition.title}: {name}"]
     top += [f"File: {', '.join(student.files)}"] if student.files else []
-    lines = [*map(printable, [*top, *student.remarks, f"Status: {status_of(student)}"]), *score]
+    lines = [*map(printable, [*top, *student.remarks, f"Status: {student.full_status}"]), *score]
     shown = (r for r in marks if r.part.key in student.readings or r.part.by_hand or r.decision)
     for task, rulings in groupby(shown, lambda ruling: ruling.part.task):
         lines += [
@@ -130,7 +113,7 @@ def common_failures(students: list[Student]) -> Iterator[str]:
 
 
 def counts(record: Record, standings: dict[str, Standing]) -> Iterator[str]:
-    worked = [label for label, student in record.students.items() if student.has_work]
+    worked = record.graded
     scores = [s for label in worked if isinstance(s := standings[label].score, int | float)]
     mean = f", mean {sum(scores) / len(scores):.3g} of {record.most:g}" if scores else ""
     yield f"{record.edition.title}: {len(scores)} of {len(worked)} submissions scored{mean}"
@@ -149,7 +132,7 @@ def counts(record: Record, standings: dict[str, Standing]) -> Iterator[str]:
 
 
 def summary(record: Record, standings: dict[str, Standing], about_upload: list[str]) -> str:
-    students = [student for student in record.students.values() if student.has_work]
+    students = list(record.graded.values())
     mistakes = Counter(id for student in students for id in student.mistakes if id in MISTAKES)
     commonest = [
         f"{count:5}  {id}: {MISTAKES[id].partition('. ')[0]}."

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from itertools import compress
 
 from ...base.errors import InputError, listing, suggestion
 from ...base.spelling import squeezed
@@ -14,42 +14,35 @@ IDENTIFIERS = ("id", "sis user id", "sis login id", "id number", "username", "em
 NAMES = ("student", "full name", "lastname", "firstname")
 
 
-@dataclass(frozen=True)
-class Member:
-    name: str
-    row: Row
-
-
-def platform_of(header: list[str]) -> str:
-    if header[:2] == ["Student", "ID"] or header[:3] == ["LastName", "FirstName", "ID"]:
-        return "Canvas"
-    return "Moodle" if {"Identifier", "Grade"} <= set(header) else ""
-
-
 class Roster:
     def __init__(self, text: str, path: str, title: str, most: float) -> None:
-        self.path, self.most = path, most
-        self.table = Table(
-            text,
-            lambda header: bool(platform_of(header)),
-            f"{path} is neither a Canvas gradebook export (which starts with Student and ID) nor a "
-            "Moodle grading worksheet in English (with Identifier and Grade).",
-        )
-        header = self.table.header.cells
-        self.platform = platform_of(header)
-        self.column = self.titled(title) if self.platform == "Canvas" else "Grade"
-        if self.platform == "Canvas":  # it imports every column, and old ones would undo new grades
-            people = (*IDENTIFIERS, *NAMES, "integration id", "root account", "section")
-            self.table.keep([self.column, *(c for c in header if c.casefold() in people)])
-        self.members: dict[str, Member] = {}  # by id
+        self.path, self.most, self.table = path, most, Table(text, path)
+        header = self.table.header
+        if header[:2] == ["Student", "ID"] or header[:3] == ["LastName", "FirstName", "ID"]:
+            self.platform, self.column = "Canvas", self.titled(title).casefold()
+            # It imports every column, and old ones would undo new grades.
+            self.keep(
+                *IDENTIFIERS, *NAMES, "integration id", "root account", "section", self.column
+            )
+        elif {"Identifier", "Grade"} <= set(header):
+            self.platform, self.column = "Moodle", "grade"
+        else:
+            raise InputError(
+                f"{path} is neither a Canvas gradebook export (which starts with Student and ID) "
+                "nor a Moodle grading worksheet in English (with Identifier and Grade)."
+            )
+        self.rows: dict[str, Row] = {}  # by id
+        self.names: dict[str, str] = {}
         self.aliases: dict[str, set[str]] = defaultdict(set)  # whom a file's name may mean
         self.groups: dict[str, list[str]] = defaultdict(list)
+        headings = [heading.casefold() for heading in self.table.header]  # Moodle's releases differ
         for row in self.table.rows:
+            row.header = headings
             self.read_row(row)
 
     def titled(self, title: str) -> str:
         """Canvas heads a column with the assignment's title and then its number."""
-        columns = self.table.header.cells
+        columns = self.table.header
         titles = [re.sub(r" \(\d+\)$", "", column).strip() for column in columns]
         wanted = title.strip().casefold()
         found = [c for c, t in zip(columns, titles) if wanted in (c.casefold(), t.casefold())]
@@ -65,32 +58,30 @@ class Roster:
             )
         return found[0]
 
-    def cells(self, row: Row) -> dict[str, str]:
-        """By heading in lower case, since Moodle's releases differ in their capitals."""
-        return {h.casefold(): cell.strip() for h, cell in zip(self.table.header.cells, row.cells)}
+    def keep(self, *columns: str) -> None:
+        is_kept = [heading.casefold() in columns for heading in self.table.header]
+        for cells in [self.table.header, *(row.cells for row in self.table.rows)]:
+            cells[:] = compress(cells, is_kept)
 
     def read_row(self, row: Row) -> None:
-        cells = self.cells(row)
         if row.cells and row.cells[0].strip() == "Points Possible":
-            self.require_same_total(self.table.get(row, self.column))
-        identifier = cells.get("id" if self.platform == "Canvas" else "identifier")
-        if not identifier:
+            self.require_same_total(row[self.column])
+        if not (identifier := row["id" if self.platform == "Canvas" else "identifier"]):
             return
-        if self.platform == "Moodle" and (most := cells.get("maximum grade", cells.get("scale"))):
+        if most := row["maximum grade"] or row["scale"]:
             self.require_same_total(most)
         id = identifier.removeprefix("Participant").strip()
-        if not id.isdecimal() or id in self.members:
+        if not id.isdecimal() or self.rows.setdefault(id, row) is not row:
             raise InputError(
                 f"The id {identifier!r} in {self.path} is repeated or is not a whole number. "
                 f"Download the file from {self.platform} again."
             )
-        name = ", ".join(cells[column] for column in NAMES if cells.get(column)) or identifier
-        self.members[id] = Member(name, row)
-        aliases = {name, id, *(cells.get(column, "") for column in IDENTIFIERS)}
+        self.names[id] = name = ", ".join(row[c] for c in NAMES if row[c]) or identifier
+        aliases = {name, id, *(row[column] for column in IDENTIFIERS)}
         for alias in aliases | ({squeezed(name)} if self.platform == "Canvas" else set()):
             self.aliases[alias.casefold()].add(id)
-        if self.platform == "Moodle" and cells.get("group"):
-            self.groups[squeezed(cells["group"])].append(id)
+        if row["group"]:
+            self.groups[squeezed(row["group"])].append(id)
 
     def require_same_total(self, theirs: str) -> None:
         """Otherwise 8 of 8 may be meant as 8 points or as full marks."""
@@ -103,39 +94,20 @@ class Roster:
             )
 
     def ids_called(self, name: str) -> set[str]:
-        return set(self.aliases.get(name.casefold(), ()))
+        return self.aliases.get(name.casefold(), set())
 
     def group(self, name: str) -> list[str]:
         return self.groups.get(squeezed(name), [])
 
     def ids_of(self, student: Student) -> list[str]:
         """Who gets a row's score. Moodle names a group's folder with the group's own number."""
-        if members := self.group(student.name):
+        if (members := self.group(student.name)) or student.id not in self.rows:
             return members
-        member = self.members.get(student.id)
-        if member and self.groups and student.platform:  # then only the name shows whose it is
-            return [student.id] if squeezed(member.name) in squeezed(student.name) else []
-        return [student.id] if member else []
+        if self.groups and student.platform:  # then only the name shows whose it is
+            return (
+                [student.id] if squeezed(self.names[student.id]) in squeezed(student.name) else []
+            )
+        return [student.id]
 
     def is_late(self, id: str) -> bool:
-        return bool(re.search(r"\blate\b", self.cells(self.members[id].row).get("status", "")))
-
-    def score(self, id: str) -> str:
-        return self.table.get(self.members[id].row, self.column).strip()
-
-    def objection(self, id: str, score: str) -> str:
-        """Why a score cannot go into this student's cell, if it cannot."""
-        theirs, value = self.score(id), number(score)
-        if theirs and number(theirs) is None:  # Canvas has EX for excused, and N/A for not set
-            return f"the roster has {theirs!r}"
-        if self.platform == "Canvas":
-            return "it is not a number" if value is None and score.upper() != "EX" else ""
-        if self.cells(self.members[id].row).get("grade can be changed") == "No":
-            return "Moodle has locked the grade"
-        if value is None or not 0 <= value <= round(self.most, 6):
-            return f"Moodle takes only numbers from 0 to {self.most:g}"
-        return ""
-
-    def put(self, id: str, score: str) -> None:
-        """Both read a decimal point, whatever the language."""
-        self.table.put(self.members[id].row, self.column, score.replace(",", "."))
+        return bool(re.search(r"\blate\b", self.rows[id]["status"]))

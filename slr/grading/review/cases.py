@@ -23,8 +23,7 @@ PLACE = r"(?:(?:cell|chunk) \d+, )?line \d+"
 
 def question(book: Gradebook, number: int | None) -> dict[str, Any]:
     """Every student's mark on one part: by default, the first part on which any is open."""
-    students = book.record.students
-    standings = {label: book.standing(label) for label in sorted(students)}
+    students, standings = book.record.students, book.standings()
     parts = [
         asdict(rulings[0].part) | {"open": sum(bool(each.doubt) for each in rulings)}
         for rulings in zip(*(standing.rulings for standing in standings.values()))
@@ -108,12 +107,11 @@ def decide(book: Gradebook, number: int, changes: list[dict[str, str]]) -> None:
     decisions = []
     for change in changes:
         label = change["student"]
-        ruling = book.standing(label).rulings[number]
+        ruling = book.decisions.standing(label).rulings[number]
         if stamp(book.record.students[label], ruling) != change["stamp"]:
             raise InputError(
                 f"{label}'s mark has changed since this page showed it, in another tab or on "
                 "disk. Nothing was written. Look at it as it now stands, and decide again."
             )
-        key = label, ruling.part.task, ruling.part.name
-        decisions.append(Decision(*key, change["points"], change["comment"]))
+        decisions.append(Decision(label, *ruling.part.mark, change["points"], change["comment"]))
     book.decide(decisions)

@@ -19,9 +19,7 @@ def main(argv: list[str]) -> int:
     )
     add = parser.add_argument
     add("out", type=Path, metavar="DIR", help="the results of slr grade")
-    add(
-        "--roster", type=Path, metavar="FILE", help="a Canvas gradebook or Moodle worksheet to fill"
-    )
+    add("--roster", type=Path, metavar="FILE", help="a Canvas gradebook or Moodle worksheet")
     add("--port", type=int, default=0, metavar="N", help="to listen on; by default any free one")
     add("--no-browser", action="store_true", help="only print the address")
     add("--apply", action="store_true", help="no page: bring DIR up to date with decisions.csv")

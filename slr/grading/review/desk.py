@@ -4,13 +4,13 @@ Nothing is held in memory: each request opens the folder afresh, and a decision 
 it is answered. Writing the grades, feedback and uploads is slower, so that waits for a pause.
 """
 
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ...base.errors import InputError
+from ..output.decisions import DECISIONS
 from ..output.gradebook import Gradebook, opened
 
 PAUSE = 2.0  # seconds
@@ -19,30 +19,29 @@ PAUSE = 2.0  # seconds
 class Desk:
     def __init__(self, out: Path, roster: Path | None) -> None:
         self.out, self.roster = out, roster
-        self.lock = threading.Lock()
         self.last_used = 0.0
         self.saved: object = "never"  # the version of decisions.csv that the other files follow
-        self.told = self.error = ""
+        self.summary = self.error = ""
         self.notices: dict[str, None] = {}  # each is given once, and a later save must not hide it
 
     @contextmanager
     def book(self) -> Iterator[Gradebook]:
-        with self.lock, opened(self.out, self.roster) as book:
-            try:
-                yield book
-            finally:
-                self.last_used = time.monotonic()
-            if not book.writes:  # or what they tell of has not been done
-                self.notices |= dict.fromkeys(book.notices)
+        with opened(self.out, self.roster) as book:
+            if not book.record.students:
+                raise InputError(f"{self.out} holds no results. Write them with slr grade --out.")
+            book.decisions.check()
+            yield book
+            self.notices |= dict.fromkeys(book.notices)
+            self.last_used = time.monotonic()
 
     @property
     def notice(self) -> str:
-        return "\n".join([self.told, *(n for n in list(self.notices) if n not in self.told)])
+        return "\n".join([self.summary, *self.notices])
 
     def version(self) -> tuple[int, int, int] | None:
         """It changes with a decision from any page, and with a line typed in the file."""
         try:
-            file = (self.out / "decisions.csv").stat()
+            file = (self.out / DECISIONS).stat()
         except FileNotFoundError:
             return None
         return file.st_ino, file.st_mtime_ns, file.st_size
@@ -54,7 +53,7 @@ class Desk:
     def save(self) -> None:
         with self.book() as book:
             version = self.version()
-            self.told, self.error, self.saved = book.save(), "", version
+            self.summary, self.error, self.saved = book.save(), "", version
 
     def save_if_paused(self) -> None:
         """A failure is shown on the page, and tried again, since the instructor may mend it."""
