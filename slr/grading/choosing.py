@@ -13,7 +13,7 @@ from .handed_in.submissions import Program, defines, loaded_by, may_answer
 from .questions.datasets import Question
 from .reading.answers import Finding, find_answers
 from .reading.subject import Subject
-from .running.machine import Attempt, Machine, MachineFault, texts
+from .running.machine import Attempt, Machine, MachineFault
 from .running.packages import lacking, without_idle_imports
 
 TASK_NUMBER = re.compile(r"(?i)(?<![a-z])(?:q|question|task|part|problem|exercise)[ _-]?0?(\d+)")
@@ -27,8 +27,6 @@ class Reply:
     attempt: Attempt = field(default_factory=Attempt)
     findings: dict[str, Finding] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)
-    has_syntax_error: bool = False
-    names: list[str] = field(default_factory=list)  # the packages and functions that it uses
     fault: str = ""  # what this machine lacks to run it
 
     @property
@@ -65,20 +63,19 @@ def subjects_of(questions: list[Question]) -> list[Subject]:
 
 def replies_of(program: Program, subjects: list[Subject], machine: Machine) -> list[Reply]:
     try:
-        outcome = machine.run(program, [subject.question.job for subject in subjects])
+        attempts = machine.run(program, [subject.question.job for subject in subjects])
     except MachineFault as fault:
         return [Reply(program, fault=str(fault)) for _ in subjects]
-    syntax, names = texts(outcome.source, "errors"), texts(outcome.source, "names")
     replies = []
-    for subject, attempt in zip(subjects, outcome.attempts):
+    for subject, attempt in zip(subjects, attempts):
         task = subject.task
         # A function that ran to its end was not held back by anything around it.
         ran = task.function and attempt.found and not attempt.errors
-        errors = [] if ran else [*syntax, *attempt.loading, *attempt.errors]
+        errors = [] if ran else [*attempt.syntax_errors, *attempt.loading, *attempt.errors]
         errors = without_idle_imports(errors, program.source)
         found = find_answers(attempt.runs, subject)
         findings = {name: replace(each, file=program.file) for name, each in found.items()}
-        reply = Reply(program, attempt, findings, errors, bool(syntax), names)
+        reply = Reply(program, attempt, findings, errors)
         if packages := lacking(errors, program.source.language):
             reply.fault = f"the package {packages[0]} is not installed"
         replies.append(reply)
@@ -94,7 +91,7 @@ def is_attempt(reply: Reply, question: Question) -> bool:
         return False
     if attempt.runs:
         return any("NotImplementedError" not in error for error in attempt.errors)
-    failed = attempt.errors or reply.has_syntax_error or reply.fault
+    failed = attempt.errors or attempt.syntax_errors or reply.fault
     return bool(failed) and defines(reply.program.source, function)
 
 

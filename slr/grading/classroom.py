@@ -33,8 +33,7 @@ def grade(
     if any(len(each.examiner.custom) < len(each.task.custom) for each in questions):
         questions = with_solutions(assignment, questions, private, user)
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(jobs) as pool:
-        machine = Machine(assignment, Path(folder), private, user)
-        machine.prepare(submissions)
+        machine = Machine(assignment, submissions, Path(folder), private, user)
         try:
             futures = [pool.submit(mark, each, questions, machine) for each in submissions]
             with progress("Grading", len(futures)) as advance:

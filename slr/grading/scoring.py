@@ -19,10 +19,10 @@ from .handed_in.submissions import Program, Submission, loaded_by
 from .questions.datasets import Question
 from .reading.accounts import accounts, error_behind
 from .reading.answers import Finding
-from .reading.records import read_run
 from .reading.subject import Subject
 from .review.work import work_of
-from .running.machine import Machine, MachineFault, texts
+from .running.machine import Machine, MachineFault
+from .running.records import Run
 from .running.sandbox import PACKAGE
 
 NICKNAMES = {"np.": "numpy.", "pd.": "pandas.", "sm.": "statsmodels.api."}
@@ -165,12 +165,12 @@ def with_shared_values_open(tasks: list[TaskMark]) -> list[TaskMark]:
 def broken_rules(reply: Reply, questions: list[Question], machine: Machine) -> list[str]:
     """What a marked file uses that is forbidden, itself or through the files that it loads."""
     program, forbid = reply.program, machine.assignment.forbid
-    names = list(reply.names)
-    for name, module in program.modules.items() if forbid else ():
-        names += replies_of(
-            Program(name, module, program.modules), [Subject(questions[0])], machine
-        )[0].names
-    return forbidden(names, list(forbid)) + ["slr"] * any(map(fits_with_slr, names))
+    names = list(reply.attempt.names)
+    for name, module in loaded_by(program).items():
+        if forbid or "slr" in module.code:
+            helper = Program(name, module, program.modules)
+            names += replies_of(helper, [Subject(questions[0])], machine)[0].attempt.names
+    return forbidden(names, [*forbid]) + (["slr"] if any(map(fits_with_slr, names)) else [])
 
 
 def fits_with_slr(name: str) -> bool:
@@ -225,7 +225,7 @@ def mark_task(subject: Subject, counted: list[Reply]) -> TaskMark:
     lost = [v.quantity for v in verdicts if not (v.earns_points or v.mistakes)]
     if not lost:
         return marked
-    run = read_run(main.attempt.runs[0] if main.attempt.runs else {})
+    run = main.attempt.runs[0] if main.attempt.runs else Run()
     notes = accounts(run, lost, subject)
     if main.errors:
         # A function that is found and then fails has had its chance. Any other error may be
@@ -246,7 +246,7 @@ def mark_task(subject: Subject, counted: list[Reply]) -> TaskMark:
 def status_of(reply: Reply) -> str:
     """Why some answer is missing."""
     if not reply.attempt.found:
-        return "syntax error" if reply.has_syntax_error else "missing function"
+        return "syntax error" if reply.attempt.syntax_errors else "missing function"
     limits = (v for k, v in TROUBLES.items() for error in reply.attempt.errors if k in error)
     if set(reply.attempt.errors) & set(reply.errors):
         return next(limits, "error")
@@ -256,7 +256,7 @@ def status_of(reply: Reply) -> str:
 def told(error: str, subject: Subject, reply: Reply) -> str:
     """The instructor's own data are no secret, but their altered copies and generated data are."""
     runs = reply.attempt.runs if subject.is_judged_on_own_data else []
-    if not (runs and error in texts(runs[0], "errors")):
+    if not (runs and error in runs[0].errors):
         error = without_numbers(error, reply.program.source.code)
     error = " ".join(error.split())
     if re.search("the file .* is missing", error):

@@ -24,10 +24,10 @@ from .handed_in.submissions import Submission, read_submission
 from .questions.assignment import Assignment, Task
 from .questions.datasets import Question
 from .reading.answers import find_answers
-from .reading.records import numbers_in, read_run
-from .reading.sightings import value_named
+from .reading.sightings import numbers_in, value_named
 from .reading.subject import Subject
-from .running.machine import Machine, Record
+from .running.machine import Machine
+from .running.records import Run
 from .scoring import mark_task
 
 
@@ -43,9 +43,10 @@ def with_solutions(
     marked = {number: each for number, each in solved.items() if each.task.points}
     for path in dict.fromkeys(filter(None, (each.task.solution for each in marked.values()))):
         asked = {number: each for number, each in marked.items() if each.task.solution == path}
+        solution = read_solution(path)
         with tempfile.TemporaryDirectory() as folder:
-            machine = Machine(assignment, Path(folder), private, user)
-            replies = list(run_solution(read_solution(path), list(asked.values()), machine))
+            machine = Machine(assignment, [solution], Path(folder), private, user)
+            replies = list(run_solution(solution, list(asked.values()), machine))
         for (number, question), (first, again) in zip(asked.items(), replies):
             first.sort(key=lambda reply: task_number(reply) != number)
             try:
@@ -76,7 +77,6 @@ def run_solution(
     # No answer can be looked for until the true values are known, so ask only for one that is.
     first = [replace(each, task=replace(each.task, points={"n": 0})) for each in questions]
     again = [first_set_of(blank) for blank, each in zip(first, questions) if each.task.custom]
-    machine.prepare([solution])
     replies = replies_to(first, solution.programs, machine)
     second_runs = iter(replies_to(again, solution.programs, machine))  # in a fresh process
     for question, theirs in zip(questions, replies):
@@ -122,14 +122,14 @@ def truth_of(name: str, question: Question, replies: list[Reply]) -> Custom:
 
 def values_in(reply: Reply, name: str, task: Task) -> list[Array | None]:
     """A quantity's value in each run, or None where it is missing or undefined."""
-    named = [(value_named(read_run(run), name), run) for run in reply.attempt.runs]
+    named = [(value_named(run, name), run) for run in reply.attempt.runs]
     values = [in_its_place(run, name, task) if value is None else value for value, run in named]
     return [value if value is not None and np.isfinite(value).any() else None for value in values]
 
 
-def in_its_place(run: Record, name: str, task: Task) -> Array | None:
+def in_its_place(run: Run, name: str, task: Task) -> Array | None:
     """A function may return its answers without names, in the order in which they are asked."""
-    returned, asked = read_run(run).returned, list(task.points)
+    returned, asked = run.returned, list(task.points)
     if misspelt(name):  # any name would fit, and the slip would never be noticed
         return None
     if len(asked) > 1:

@@ -13,9 +13,9 @@ from slr.grading.questions.assignment import Task
 from slr.grading.questions.datasets import set_question
 from slr.grading.reading.accounts import accounts
 from slr.grading.reading.answers import find_answers
-from slr.grading.reading.records import read_run
 from slr.grading.reading.sightings import value_named
 from slr.grading.reading.subject import Subject
+from slr.grading.running.records import read_run
 from slr.grading.scoring import verdicts_on
 
 ASKED = ["slope", "slope_lower", "slope_upper", "coefficients", "residuals", "n", "sse", "slope_p"]
@@ -45,9 +45,9 @@ def odd_record(rng, name):
     text = f"{name}: {' '.join(map(str, rng.choices(NUMBERS, k=rng.choice([0, 1, 2]))))}"
     step = {"place": "line 1", "assigned": {name: odd_value(rng)}, "models": [odd_value(rng)]}
     step |= {
-        "output": [{"text": text}, {"value": odd_value(rng)}],
-        "literals": odd_value(rng),
-        "uses": [name],
+        "output": [{"value": text}, {"value": odd_value(rng)}],
+        "code": rng.choice([f"print({name}, 2.5)", "'#", odd_value(rng)]),
+        "errors": odd_value(rng),
     }
     return {"steps": [step, odd_value(rng)], "value": odd_value(rng)}
 
@@ -61,20 +61,20 @@ def test_odd_records_earn_nothing_and_break_nothing(tmp_path, kind):
     rng = random.Random(0)
     for _ in range(150):
         name, count = rng.choice(NAMES), len(subject.question.examiner.problems)
-        records = [odd_record(rng, name) for _ in range(count)]
+        records = [read_run(odd_record(rng, name)) for _ in range(count)]
         for each in records, records[:1] * count:
             verdicts = verdicts_on(find_answers(each, subject), subject)
             right = {verdict.quantity for verdict in verdicts if verdict.kind == "right"}
             assert len(verdicts) == len(ASKED) and not right
-        value_named(read_run(records[0]), name)
-        accounts(read_run(records[0]), ASKED, subject)
+        value_named(records[0], name)
+        accounts(records[0], ASKED, subject)
 
 
 def test_the_last_value_of_a_name_is_taken_with_all_its_digits():
     steps = [
         {"assigned": {"test_rmse": 1.0}},
         {"assigned": {"testRMSE": 2.125}},
-        {"output": [{"text": "Test RMSE: 2.1\nmedian: 7"}]},
+        {"output": [{"value": "Test RMSE: 2.1\nmedian: 7"}]},
     ]
     found = [
         value_named(read_run({"steps": steps}), name) for name in ("test_rmse", "median", "press")
@@ -106,7 +106,7 @@ def record_of(script, y):
     steps = []
     for number, (line, name, label, way, digits) in enumerate(script, 1):
         value = float(f"{getattr(stats.linregress(*LINES[line](y)), FIELDS[name]):.{digits}g}")
-        said = {"text": f"{label}: {value}\n"} if way == "printed" else {"value": value}
+        said = {"value": f"{label}: {value}\n" if way == "printed" else value}
         step = {"output": [{"place": f"line {number}", **said}]}
         steps.append(
             {
@@ -114,7 +114,7 @@ def record_of(script, y):
                 **({"assigned": {label: value}} if way == "assigned" else step),
             }
         )
-    return {"steps": steps}
+    return read_run({"steps": steps})
 
 
 @pytest.fixture(scope="module")

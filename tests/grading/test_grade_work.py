@@ -16,6 +16,7 @@ from slr.grading.questions.assignment import read_assignment
 from slr.grading.questions.datasets import set_questions
 from slr.grading.review.work import PNG_START, figures_of
 from slr.grading.running.machine import Machine
+from slr.grading.running.records import read_run
 
 PLOT = "by_hand = { plot = 2 }\n"
 ONLY_PLOT = "[[task]]\n" + PLOT
@@ -112,7 +113,7 @@ def test_a_summary_reads_as_its_table(tmp_path):
 @needs_sandbox
 def test_nothing_is_drawn_without_parts_by_hand(tmp_path, monkeypatch):
     calls = []
-    monkeypatch.setattr(Machine, "draw", lambda *arguments: calls.append(arguments))
+    monkeypatch.setattr(Machine, "draw", lambda machine, program, jobs: calls.extend(jobs) or [])
     assert drawn(marked(tmp_path, {"a.py": PYPLOT + "plt.plot([1, 2])"}, SCRIPT)) == calls == []
 
 
@@ -182,6 +183,6 @@ def test_only_a_modest_png_is_accepted():
     good = PNG_START + (640).to_bytes(4) + (480).to_bytes(4)
     bad = [b"<svg/>", PNG_START, PNG_START + (10**5).to_bytes(4) * 2, good + bytes(2**20)]
     figures = [{"hex": png.hex()} for png in [*bad, good, good]] + [{"hex": "zz"}, {"hex": 1}, 2]
-    assert figures_of([{"figures": figures}, {"figures": "none"}]) == [
+    assert figures_of([read_run({"figures": each}) for each in (figures, "none")]) == [
         {"place": "", "png": base64.b64encode(good).decode()}
     ]

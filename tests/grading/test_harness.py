@@ -1,6 +1,7 @@
 """What the harnesses record of a student's code, and how that code finds the course's files."""
 
 import json
+import math
 import shutil
 import subprocess
 import tempfile
@@ -15,6 +16,7 @@ from slr.grading.questions.assignment import read_assignment
 from slr.grading.questions.datasets import set_questions
 from slr.grading.running import sandbox
 from slr.grading.running.machine import Machine, MachineFault
+from slr.grading.running.records import Named
 
 pytestmark = needs_sandbox
 
@@ -40,44 +42,51 @@ def notebook(*cells, kernel="python3"):
     return json.dumps({"metadata": {"kernelspec": {"name": kernel}}, "cells": cells})
 
 
-def outcome(tmp_path, files, task=SCRIPT, beside=None):
-    """What the first of the files does."""
+def attempts(tmp_path, files, task=SCRIPT, beside=None):
+    """What the first of the files does with each task."""
     write(tmp_path, {"hw.toml": task, "women.csv": WOMEN} | (beside or {}))
     write(tmp_path / "in", files)
     assignment, submission = read_assignment(tmp_path / "hw.toml"), collect_one(tmp_path / "in")
     [program] = [each for each in submission.programs if each.file == next(iter(files))]
     with tempfile.TemporaryDirectory() as folder:
-        machine = Machine(assignment, Path(folder), [tmp_path], None)
-        machine.prepare([submission])
+        machine = Machine(assignment, [submission], Path(folder), [tmp_path], None)
         return machine.run(program, [question.job for question in set_questions(assignment)])
 
 
+def attempt_of(*arguments, **options):
+    [attempt] = attempts(*arguments, **options)
+    return attempt
+
+
 def runs(*arguments, **options):
-    result = outcome(*arguments, **options)
-    [attempt] = result.attempts
-    assert not result.source["errors"] + attempt.loading + attempt.errors
+    attempt = attempt_of(*arguments, **options)
+    assert not attempt.syntax_errors + attempt.loading + attempt.errors
     return attempt.runs
 
 
 def output(run):
     """Each piece's place, and its text or value."""
-    return [tuple(piece.values()) for step in run["steps"] for piece in step["output"]]
+    return [piece for step in run.steps for piece in step.output]
 
 
 def shown(run):
-    return [p["value"] for step in run["steps"] for p in step["output"] if "value" in p]
-
-
-def models(run):
-    return [model for step in run["steps"] for model in step["models"]]
-
-
-def assigned(run):
-    return {name: value for step in run["steps"] for name, value in step["assigned"].items()}
+    return [value for _, value in output(run) if not isinstance(value, str)]
 
 
 def text(run):
-    return "".join(p.get("text", "") for step in run["steps"] for p in step["output"])
+    return "".join(value for _, value in output(run) if isinstance(value, str))
+
+
+def models(run):
+    return [model for step in run.steps for model in step.models]
+
+
+def assigned(run):
+    return {name: value for step in run.steps for name, value in step.assigned.items()}
+
+
+def numbers(model):
+    return {key: values.tolist() for key, values in model.numbers.items()}
 
 
 PY_FIT = """import pandas as pd, statsmodels.formula.api as smf
@@ -97,28 +106,29 @@ def test_python_summaries_are_values_however_they_are_shown(tmp_path):
     run = runs(tmp_path, {"a.py": PY_FIT + "\n".join(ways)})[0]
     assert len(shown(run)) == len(ways) and not text(run).strip()
     for model in shown(run):
-        assert (model["response"], model["terms"]) == ("weight", ["(Intercept)", "height"])
-        assert model["numbers"]["coefficients"] == LINE
-        assert model["numbers"]["p_values"][1] == SLOPE_P
-    assert assigned(run)["fit"]["numbers"] == {"coefficients": LINE}
+        assert (model.response, model.terms) == ("weight", ["(Intercept)", "height"])
+        assert numbers(model)["coefficients"] == LINE
+        assert numbers(model)["p_values"][1] == SLOPE_P
+    assert numbers(assigned(run)["fit"]) == {"coefficients": LINE}
 
 
 def test_python_steps(tmp_path):
     code = PY_FIT + "b = fit.params['height'] * -2.5\nprint('Slope:', 3.45)\nfound = {}\n"
     code += "found['b'] = 1\nprint(fit.conf_int())\n"
-    *_, product, sentence, _, stored, table = runs(tmp_path, {"a.py": code})[0]["steps"]
-    assert (product["place"], product["uses"], product["literals"]) == ("line 3", ["fit"], [-2.5])
-    assert product["assigned"] == {"b": pytest.approx(-8.625)}
-    assert sentence["output"] == [{"place": "line 4", "text": "Slope: 3.45\n"}]
-    assert stored["assigned"] == {"found": {"type": "named", "names": ["b"], "values": [1]}}
-    assert table["output"][0]["value"]["rows"] == ["Intercept", "height"]
+    *_, product, sentence, _, stored, table, _ = runs(tmp_path, {"a.py": code})[0].steps
+    assert (product.place, product.literals) == ("line 3", {2.5})
+    assert "fit" in product.uses and "b" not in product.uses
+    assert product.assigned == {"b": pytest.approx(-8.625)}
+    assert sentence.output == [("line 4", "Slope: 3.45\n")] and sentence.literals == {3.45}
+    assert stored.assigned == {"found": Named(["b"], [1])}
+    assert table.output[0][1].rows == ["Intercept", "height"]
 
 
 def test_an_estimator_is_recorded_when_it_is_fitted(tmp_path):
     pytest.importorskip("sklearn")
     code = "import pandas as pd\nfrom sklearn.linear_model import LinearRegression\n"
     code += "d = pd.read_csv('women.csv')\nm = LinearRegression()\nm.fit(d[['height']], d.weight)\n"
-    assert assigned(runs(tmp_path, {"a.py": code})[0])["m"]["numbers"]["coefficients"] == LINE
+    assert numbers(assigned(runs(tmp_path, {"a.py": code})[0])["m"])["coefficients"] == LINE
 
 
 @needs_r
@@ -134,15 +144,15 @@ def test_r_steps(tmp_path):
     """
     [run] = runs(tmp_path, {"a.R": code})  # it opens no file, so there are no altered copies
     summary, product, anova, tidy = shown(run)
-    assert summary["numbers"]["coefficients"] == LINE and not run["opened"]
-    assert summary["numbers"]["p_values"][1] == SLOPE_P
-    assert assigned(run)["m"]["numbers"] == {"coefficients": LINE}
-    assert run["steps"][2]["assigned"] == {"k": 2} and run["steps"][2]["uses"] == ["main"]
-    step = run["steps"][3]
-    assert (step["place"], step["uses"], step["literals"]) == ("line 4", ["m"], [-2.5])
-    assert step["assigned"] == {"b": product} and product["names"] == ["(Intercept)", "height"]
-    assert anova["rows"] == ["height", "Residuals"] and anova["values"][1][3] is None
-    assert (tidy["rows"], tidy["columns"], tidy["values"]) == (["a", "b"], ["estimate"], [[1], [2]])
+    assert numbers(summary)["coefficients"] == LINE and not run.is_data_opened
+    assert numbers(summary)["p_values"][1] == SLOPE_P
+    assert numbers(assigned(run)["m"]) == {"coefficients": LINE}
+    assert run.steps[2].assigned == {"k": 2} and run.steps[2].uses == ["main"]
+    step = run.steps[3]
+    assert (step.place, step.uses, step.literals) == ("line 4", ["coef", "m"], {2.5})
+    assert step.assigned == {"b": product} and product.names == ["(Intercept)", "height"]
+    assert anova.rows == ["height", "Residuals"] and math.isnan(anova.cells[1, 3])
+    assert (tidy.rows, tidy.columns, tidy.cells.tolist()) == (["a", "b"], ["estimate"], [[1], [2]])
     assert text(run) == "Slope: 3.45 \nn = 15\n"
 
 
@@ -161,11 +171,11 @@ def test_r_steps(tmp_path):
     ],
 )
 def test_output_is_in_order_with_the_line_that_printed_it(tmp_path, name, code):
-    [run] = outcome(tmp_path, {name: code}).attempts[0].runs
+    [run] = attempt_of(tmp_path, {name: code}).runs
     pieces = [("line 2", "a: 1.5\n"), ("line 3", "b: "), ("line 3", [2, 3]), ("line 7", 4)]
     assert output(run) == pieces
-    assert [step["error"] for step in run["steps"]] == [None, *run["errors"], None]
-    assert run["errors"][0].startswith("line 4: ")
+    assert [bool(step.errors) for step in run.steps] == [False, True, False, False]
+    assert run.errors[0].startswith("line 4: ")
 
 
 @pytest.mark.parametrize(
@@ -197,11 +207,11 @@ for _ in range(30): f()
     )
     run = runs(tmp_path, {"a.py": code})[0]
     assert shown(run) == [[None]] and len(models(run)) == 3 + 20
-    about = [(model["place"], model["formula"]) for model in models(run)[:3]]
+    about = [(model.place, model.formula or None) for model in models(run)[:3]]
     assert about == [("line 2", "weight ~ height"), ("line 6", None), ("line 8", "weight ~ height")]
     for model in models(run):
-        assert (model["response"], model["n"], model["terms"][1]) == ("weight", 15, "height")
-        assert model["numbers"] == {"coefficients": LINE}
+        assert (model.response, model.n, model.terms[1]) == ("weight", 15, "height")
+        assert numbers(model) == {"coefficients": LINE}
 
 
 @needs_r
@@ -217,20 +227,20 @@ def test_r_models_are_recorded_and_behave_as_ever(tmp_path):
     """
     [run] = runs(tmp_path, {"a.R": code})
     assert text(run) == "glm(formula = weight ~ height, data = women)\n"
-    assert [(m["place"], m["formula"], m["n"]) for m in models(run)] == [
+    assert [(m.place, m.formula, m.n) for m in models(run)] == [
         ("line 2", "w ~ height", 15),
         ("line 5", "weight ~ 1", 15),
         *[("line 6", "weight ~ height", 15)] * 2,
         *[("line 8", "weight ~ height", 15)] * 20,
     ]
-    assert models(run)[0]["numbers"] == {"coefficients": LINE}
+    assert numbers(models(run)[0]) == {"coefficients": LINE}
 
 
 def check_totals(tmp_path, name, start, readers):
     """Each reader's total weight follows the altered copies."""
     found = runs(tmp_path, {name: start + "\n".join(readers)})
     for run, scale in zip(found, (1, 10, 100), strict=True):
-        assert run["opened"] and shown(run) == [scale * sum(WEIGHTS)] * len(readers)
+        assert run.is_data_opened and shown(run) == [scale * sum(WEIGHTS)] * len(readers)
 
 
 def test_python_finds_the_data(tmp_path):
@@ -286,7 +296,7 @@ def test_a_binary_file_arrives_whole(tmp_path):
 
 def test_another_name_means_the_only_file_unless_that_is_named_too(tmp_path):
     check_totals(tmp_path, "a.py", "import pandas\n", ["pandas.read_csv('hw3.csv').weight.sum()"])
-    [attempt] = outcome(tmp_path, {"a.py": "open('women.csv')\nopen('hw3.csv')"}).attempts
+    attempt = attempt_of(tmp_path, {"a.py": "open('women.csv')\nopen('hw3.csv')"})
     assert attempt.errors[0] == "line 2: the file hw3.csv is missing"
 
 
@@ -311,11 +321,11 @@ def test_notebook_cells(tmp_path):
         "import slr, plotnine.themes\nslr.check({}, 'y ~ x', {})\n%time four = 4\nfour",
         "%%bash\nexit 1",
     ]
-    result = outcome(tmp_path, {"a.ipynb": notebook(*cells)})
-    [run] = result.attempts[0].runs
+    result = attempt_of(tmp_path, {"a.ipynb": notebook(*cells)})
+    [run] = result.runs
     places = {value: place for place, value in output(run)}
     assert places == {2: "cell 1, line 6", 3: "cell 3, line 4", 4: "cell 4, line 4"}
-    assert not run["errors"] and "json" in result.source["names"]
+    assert not run.errors and "json" in result.names
 
 
 DOCUMENT = """---
@@ -386,11 +396,11 @@ def test_a_document_runs_as_knitr_runs_it(tmp_path):
     ]
     files = {"a.Rmd": "".join(parts), "parts/kid.Rmd": "---\ntitle: A\n---\n" + chunk("r", "3")}
     files |= {"four.R": "4", "parts.R": "## ---- five\n5", "more.qmd": chunk("r", "abs(k)")}
-    result = outcome(tmp_path, files)
-    assert "abs" in result.source["names"] and "lm" not in result.source["names"]
-    assert len(result.attempts[0].runs) == 3
-    for run in result.attempts[0].runs:
-        assert not run["errors"]
+    result = attempt_of(tmp_path, files)
+    assert "abs" in result.names and "lm" not in result.names
+    assert len(result.runs) == 3
+    for run in result.runs:
+        assert not run.errors
         assert [piece for piece in output(run) if str(piece[1]).strip()] == [
             ("line 7", 1950),
             ("kid.Rmd, line 5", 3),
@@ -407,11 +417,11 @@ def test_a_bad_chunk_costs_only_itself(tmp_path):
     bad += [chunk("r, file = 'no.R'"), chunk("r", "not R("), "`r (`\n", chunk("r", "stop('x')")]
     good = chunk("r", "1")
     files = {"a.Rmd": good.join([*bad, chunk("r, child = 'b.Rmd'")]), "b.Rmd": bad[0] + good}
-    result = outcome(tmp_path, files)
-    [run] = result.attempts[0].runs
-    assert shown(run) == [1] * 8 and result.source["errors"][0].startswith("line 26: syntax error")
-    assert [step["error"] for step in run["steps"] if step["error"]] == run["errors"]
-    assert run["errors"][2:4] == [
+    result = attempt_of(tmp_path, files)
+    [run] = result.runs
+    assert shown(run) == [1] * 8 and result.syntax_errors[0].startswith("line 26: syntax error")
+    assert all(step.place and len(step.errors) == 1 for step in run.steps if step.errors)
+    assert run.errors[2:4] == [
         "line 13: the file no.Rmd is missing",
         "line 19: the file no.R is missing",
     ]
@@ -452,7 +462,7 @@ def test_what_r_writes_to_stderr_is_read(tmp_path):
     ],
 )
 def test_names_behind_a_star(tmp_path, code, name):
-    names = outcome(tmp_path, {"a.py": code}).source["names"]
+    names = attempt_of(tmp_path, {"a.py": code}).names
     assert name in names and ("numpy.polyfit" in names) == (name == "numpy.polyfit")
 
 
@@ -462,7 +472,7 @@ def test_r_functions_that_are_passed_on_are_used(tmp_path):
       lapply(l, lm); sapply(l, FUN = "glm"); g <- aov; do.call(lm.fit, l); Map(stats::cor, l)
       ?lsfit; geom_smooth(method = loess); d$sd; y ~ cov; median <- 1; c(median, var, fitted.lm)
     }"""
-    names = set(outcome(tmp_path, {"a.R": code}).source["names"])
+    names = attempt_of(tmp_path, {"a.R": code}).names
     assert names >= {"nls", "lm", "glm", "aov", "lm.fit", "stats::cor"}
     assert not names & {"lsfit", "loess", "sd", "cov", "median", "var", "fitted.lm"}
 
@@ -482,9 +492,9 @@ TOTALS = [
 
 @pytest.mark.parametrize("name, code", TOTALS)
 def test_setup_runs_before_a_script_and_gives_no_answers(tmp_path, name, code):
-    result = outcome(tmp_path, {name: code + "f()"}, SETUP, LOAD)
-    assert not {"lm", "statsmodels.formula.api"} & set(result.source["names"])
-    for run, scale in zip(result.attempts[0].runs, (1, 10, 100), strict=True):
+    result = attempt_of(tmp_path, {name: code + "f()"}, SETUP, LOAD)
+    assert not {"lm", "statsmodels.formula.api"} & result.names
+    for run, scale in zip(result.runs, (1, 10, 100), strict=True):
         assert [value for _, value in output(run)] == [scale * sum(WEIGHTS)]
         assert list(assigned(run)) == ["f"] and not models(run)
 
@@ -492,8 +502,8 @@ def test_setup_runs_before_a_script_and_gives_no_answers(tmp_path, name, code):
 @pytest.mark.parametrize("name, code", TOTALS)
 def test_setup_runs_before_each_call_of_a_function(tmp_path, name, code):
     task = SETUP + 'function = "f"\n[[task]]\nfunction = "fit"\npoints = { slope = 1 }\n'
-    mine, setups = outcome(tmp_path, {name: code}, task, LOAD).attempts
-    totals = [run["value"] for run in mine.runs]
+    mine, setups = attempts(tmp_path, {name: code}, task, LOAD)
+    totals = [run.returned for run in mine.runs]
     assert totals[0] == sum(WEIGHTS) and len(set(totals)) > 1 and not setups.found
     assert not any(output(run) or models(run) for run in mine.runs)
 
@@ -501,7 +511,7 @@ def test_setup_runs_before_each_call_of_a_function(tmp_path, name, code):
 @pytest.mark.parametrize("suffix", ["py", pytest.param("R", marks=needs_r)])
 def test_an_error_in_the_setup_is_not_the_students(tmp_path, suffix):
     with pytest.raises(MachineFault, match=rf"setup fails \(load.{suffix}, line 2: .*unknown"):
-        outcome(tmp_path, {f"a.{suffix}": "1"}, SETUP, LOAD | {f"load.{suffix}": "1\nunknown"})
+        attempt_of(tmp_path, {f"a.{suffix}": "1"}, SETUP, LOAD | {f"load.{suffix}": "1\nunknown"})
 
 
 @pytest.mark.parametrize(
@@ -515,7 +525,7 @@ def test_an_error_in_the_setup_is_not_the_students(tmp_path, suffix):
 )
 def test_a_missing_file_is_named(tmp_path, name, start, readers):
     lines = [start, *(f"{reader}('hw/Cars.txt')" for reader in readers)]
-    [attempt] = outcome(tmp_path, {name: "\n".join(lines)}).attempts
+    attempt = attempt_of(tmp_path, {name: "\n".join(lines)})
     wanted = [f"line {i + 2}: the file Cars.txt is missing" for i in range(len(readers))]
     assert attempt.errors == wanted
 
@@ -535,18 +545,14 @@ def test_colab_in_r(tmp_path, book):
 
 def method(tmp_path, files, arguments='["x", "y"]'):
     task = SCRIPT + f'function = "fit"\narguments = {arguments}\n'
-    return runs(tmp_path, files, task)[0]["value"]
+    return runs(tmp_path, files, task)[0].returned
 
 
 @pytest.mark.parametrize("x", ["x", "x[:, 0]"])
 def test_a_class_with_fit(tmp_path, x):
     code = "import numpy as np\nclass Scaler:\n    def fit(self, x): pass\n"
     code += f"class Line:\n    def fit(self, x, y): self.b, self.a = np.polyfit({x}, y, 1)\n"
-    assert method(tmp_path, {"a.py": code}) == {
-        "type": "named",
-        "names": ["a", "b"],
-        "values": LINE,
-    }
+    assert method(tmp_path, {"a.py": code}) == Named(["a", "b"], LINE)
 
 
 @needs_r
@@ -554,7 +560,7 @@ def test_a_reference_class_with_fit(tmp_path):
     code = "Line <- setRefClass('Line', fields = list(b = 'numeric'), methods = list(\n"
     code += "  fit = function(x, y) { b <<- cov(x, y) / var(x) }))"
     value = method(tmp_path, {"a.R": code})
-    assert (value["names"], value["values"]) == (["b"], [pytest.approx(3.45)])
+    assert (value.names, value.values) == (["b"], [pytest.approx(3.45)])
 
 
 @pytest.mark.parametrize(
@@ -582,7 +588,7 @@ def test_helpers_in_subfolders(tmp_path, files):
     ],
 )
 def test_an_error_has_the_students_line(tmp_path, name, code):
-    [attempt] = outcome(tmp_path, {name: code}, SCRIPT + 'function = "fit"\n').attempts
+    attempt = attempt_of(tmp_path, {name: code}, SCRIPT + 'function = "fit"\n')
     assert attempt.errors[0].startswith("line 3: ") and "mlb11" in attempt.errors[0]
 
 
@@ -595,21 +601,21 @@ def test_an_error_has_the_students_line(tmp_path, name, code):
     ],
 )
 def test_r_that_runs_only_a_line_at_a_time(tmp_path, code):
-    result = outcome(tmp_path, {"a.R": code})
-    assert output(result.attempts[0].runs[0]) == [("line 4", 3)]
-    assert "syntax error" in result.source["errors"][0]
+    result = attempt_of(tmp_path, {"a.R": code})
+    assert output(result.runs[0]) == [("line 4", 3)]
+    assert "syntax error" in result.syntax_errors[0]
 
 
 def test_private_attributes_hold_answers_too(tmp_path):
     code = "class Line:\n    def fit(self, x, y):\n        self._slope = 2\n        return self\n"
-    assert method(tmp_path, {"a.py": code})["names"] == ["_slope"]
+    assert method(tmp_path, {"a.py": code}).names == ["_slope"]
 
 
 def test_the_argument_data_is_clean_whatever_the_file_is_called(tmp_path):
     task = SCRIPT.replace("women.csv", "data.csv") + 'function = "f"\narguments = ["data"]\n'
     beside = {"data.csv": WOMEN.replace(",", ";") + "NA;7\n"}
     found = runs(tmp_path, {"a.py": "def f(d): return d.weight.sum()"}, task, beside)
-    assert found[0]["value"] == sum(WEIGHTS)
+    assert found[0].returned == sum(WEIGHTS)
 
 
 def test_a_python_without_packages(tmp_path, monkeypatch):
@@ -620,7 +626,7 @@ def test_a_python_without_packages(tmp_path, monkeypatch):
     plots += "    ax.plot([1])\n    print(1)\nmain()"
     assert shown(runs(tmp_path / "plain", {"a.ipynb": notebook(plots)})[0]) == [1]
     with pytest.raises(MachineFault, match=r"IPython is not installed.*ipython"):
-        outcome(tmp_path / "magic", {"a.ipynb": notebook("%matplotlib inline")})
+        attempt_of(tmp_path / "magic", {"a.ipynb": notebook("%matplotlib inline")})
 
 
 @needs_r

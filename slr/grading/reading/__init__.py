@@ -1,6 +1,5 @@
 """Find a student's answers in the record of a run, by their values. In reading order:
 
-records.py        what a harness reports
 sightings.py      every number that was shown or named, with printed_text.py for sentences
 subject.py        the question: its true values, and how well a name fits each
 offers.py         the sightings that have the shape of one quantity

@@ -12,8 +12,8 @@ import numpy as np
 from ...base.errors import listing
 from ...marking.meanings import meaning, words_of
 from ...reference.quantities import PER_NEW_ROW, QUANTITIES
+from ..running.records import Model, Run, Step
 from .evidence import Evidence, are_among
-from .records import Model, Run, Step
 from .sightings import MOST_PARTS
 from .subject import Subject
 
@@ -96,13 +96,16 @@ def error_behind(run: Run, name: str, subject: Subject) -> str:
         is_named = name in meaning(step.code[:120]).quantities or set(words_of(name)) <= words
         return is_named, len(words & subject.variables)
 
-    failed = [step for step in run.steps if step.error]
+    failed = [step for step in run.steps if step.errors]
     if not failed:
         return ""
     blamed = max(reversed(failed), key=relevance)
     for earlier in reversed(failed[: failed.index(blamed)]):
         targets = ASSIGNED.match(earlier.code)
         is_cause = targets and set(re.split(", *", targets[1])) & set(blamed.uses)
-        if is_cause or earlier.error.partition(": ")[2] == blamed.error.partition(": ")[2]:
+        if (
+            is_cause
+            or earlier.errors[-1].partition(": ")[2] == blamed.errors[-1].partition(": ")[2]
+        ):
             blamed = earlier
-    return blamed.error
+    return blamed.errors[-1]

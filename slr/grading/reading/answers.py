@@ -9,9 +9,7 @@ So is a known mistake. Names only say which of two values was meant. For each qu
 3. Otherwise the answer is a value that shows a known mistake or is named so. A near miss is open.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -19,10 +17,10 @@ from ...marking.diagnosis import Verdict
 from ...marking.mistakes import SLIPS
 from ...marking.placeholders import Answer
 from ...reference.quantities import OVERALL, PER_COEFFICIENT, QUANTITIES
+from ..running.records import Run
 from .contests import has_candidates_beside, is_rival, other_name
 from .evidence import Evidence, are_among, is_rounded
 from .offers import Offer, by_position, gathered, offers_for
-from .records import Run, read_run
 from .subject import Naming, Subject
 
 MOST_TRIES = 12  # values in which to look for a known mistake, or for a flaw
@@ -42,15 +40,15 @@ class Finding:
     file: str = ""  # the one that it was read from
 
 
-def find_answers(records: Sequence[dict[str, Any]], subject: Subject) -> dict[str, Finding]:
-    """`records` has one run for each data set, unless the submission was cut short."""
+def find_answers(runs: list[Run], subject: Subject) -> dict[str, Finding]:
+    """There is one run for each data set, unless the submission was cut short."""
     asked = subject.task.points
-    if len(records) != len(subject.question.examiner.problems):
-        records = records[:1] if subject.is_judged_on_own_data else []
-    if not (records and asked):
+    if len(runs) != len(subject.question.examiner.problems):
+        runs = runs[:1] if subject.is_judged_on_own_data else []
+    if not (runs and asked):
         return dict.fromkeys(asked, Finding())
     with np.errstate(all="ignore"):
-        reader = Reader([read_run(record) for record in records], subject)
+        reader = Reader(runs, subject)
         # In the order of the calculation, since a wrong value may follow from an earlier one.
         for name in filter(asked.__contains__, dict.fromkeys([*QUANTITIES, *asked])):
             reader.found[name] = reader.read(name)

@@ -6,8 +6,8 @@ from ...marking.placeholders import Answer, is_constant
 from ...marking.rounding import last_place, rounds_to
 from ...marking.working import Array
 from ...reference.quantities import COUNTS
+from ..running.records import Run
 from .offers import NEAR, Offer
-from .records import Run
 from .sightings import MOST_PARTS, sightings
 from .subject import SAME, Subject
 
@@ -45,7 +45,7 @@ class Evidence:
         rows = len(subject.problem.model.y)
         self.has_data = bool(models) or any(seen.answer[0].size >= rows for seen in self.seen)
         self.has_read_copies = any(varies(seen.answer) for seen in self.seen)
-        self.literals = {abs(value) for step in runs[0].steps for value in step.literals}
+        self.literals = {value for step in runs[0].steps for value in step.literals}
 
     def is_exact(self, name: str, offer: Offer) -> bool:
         return np.allclose(offer.first, self.subject.truths(name)[0], SAME, 1e-12, equal_nan=True)
@@ -88,8 +88,8 @@ class Evidence:
         if not offer.first.any():  # a p-value or a sum of residuals may well round to 0
             return not (offer.naming and self.has_data)
         # A whole number may be elsewhere in the code by chance, as an index or a power.
-        written = self.literals if (offer.first % 1).any() else set(offer.seen.step.literals)
-        return set(abs(offer.first).tolist()) <= set(map(abs, written))
+        written = self.literals if (offer.first % 1).any() else offer.seen.step.literals
+        return set(abs(offer.first).tolist()) <= written
 
     def has_every_digit(self, name: str, offer: Offer) -> bool:
         return self.is_exact(name, offer) and not is_rounded(offer.first)

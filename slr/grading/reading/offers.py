@@ -8,8 +8,8 @@ import numpy as np
 
 from ...marking.working import Array
 from ...reference.quantities import PER_COEFFICIENT, VECTORS
-from .records import Named, Run, Value, numbers_in
-from .sightings import MOST_PARTS, RESULT, Seen
+from ..running.records import Named, Run, Value
+from .sightings import MOST_PARTS, RESULT, Seen, numbers_in
 from .subject import Naming, Subject
 
 NEAR = 0.05  # no acceptable rounding moves a value by more, and nor does a near miss

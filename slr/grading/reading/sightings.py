@@ -9,8 +9,8 @@ import numpy as np
 
 from ...base.spelling import squeezed
 from ...marking.working import Array
-from .printed_text import in_text
-from .records import Model, Named, Run, Step, Table, Value, numbers_in
+from ..running.records import Model, Named, Run, Step, Table, Value
+from .printed_text import NUMBER, in_text, read_number
 
 MOST_PARTS = 40  # a longer vector is data, and its entries are no answers
 RESULT = Step("the function's result")
@@ -48,6 +48,19 @@ class Seen:
         """A part. The keys of a function's result are the student's, as nothing else is in it."""
         is_own = self.step is RESULT and not self.label
         return replace(self, label=f"{self.label} {name}".strip(), key=name, is_own=is_own)
+
+
+def numbers_in(value: Value) -> list[float]:
+    match value:
+        case float():
+            return [value]
+        case str() if NUMBER.fullmatch(value.strip()):
+            return [read_number(value.strip())]
+        case Table():
+            return list(value.cells.ravel().tolist())
+        case Named(_, items) | list(items):
+            return [number for item in items for number in numbers_in(item)]
+    return []
 
 
 def in_value(value: Value, where: Seen) -> Iterator[Seen]:
@@ -123,14 +136,17 @@ def in_run(run: Run) -> Iterator[Seen]:
                     if numbers:
                         yield Seen(step, place).of(numbers, label)
             else:
-                names = (name for name in step.uses if is_same(variables.get(name), value))
-                yield from in_value(value, Seen(step, place, heading or next(names, "")))
+                label = heading or variable_shown(value, step, variables)
+                yield from in_value(value, Seen(step, place, label))
                 heading = ""
     yield from in_value(run.returned, Seen(RESULT, RESULT.place))
 
 
-def is_same(variable: Value, shown: Value) -> bool:
-    return len(numbers := numbers_in(shown)) <= MOST_PARTS and numbers == numbers_in(variable)
+def variable_shown(value: Value, step: Step, variables: dict[str, Value]) -> str:
+    """The variable that a statement shows, as `slope` does in print(slope)."""
+    numbers = numbers_in(value)
+    names = step.uses if 0 < len(numbers) <= MOST_PARTS else []
+    return next((name for name in names if numbers_in(variables.get(name)) == numbers), "")
 
 
 def sightings(runs: list[Run]) -> list[Seen]:

@@ -15,7 +15,7 @@ from ...marking.working import Array, Problem
 from ...reference.quantities import PER_ROW, QUANTITIES
 from ..questions.assignment import Task
 from ..questions.datasets import Question
-from .records import Model
+from ..running.records import Model
 
 SAME = 1e-6  # two routes through one calculation agree to this
 LIMIT = re.compile(r"\[?0\.(\d\d)\d*\]?|(\d+)[\d.]* ?%")  # a column of confint, such as 2.5 %

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from ...reference.quantities import PER_COEFFICIENT
-from ..reading.records import Model, Named, Table, Value
+from ..running.records import Model, Named, Table, Value
 
 MOST_ITEMS = 12  # of a list, and rows or columns of a table
 

@@ -12,8 +12,8 @@ from typing import Any
 from ..choosing import Reply
 from ..handed_in.submissions import Program
 from ..questions.datasets import Question
-from ..reading.records import items, read_run, text
-from ..running.machine import Attempt, Machine, MachineFault, Record, texts
+from ..running.machine import Attempt, Machine, MachineFault
+from ..running.records import Record, Run
 from .readable import readable
 
 FILE_CHARACTERS = 2**20
@@ -80,10 +80,10 @@ def shortened(whole: str, room: int) -> str:
 
 def output_of(reply: Reply) -> dict[str, str]:
     """What happened at each place, on the first data set."""
-    first, *later = reply.attempt.runs or [{}]
+    first, *later = reply.attempt.runs or [Run()]
     pieces = list(pieces_of(first))
-    elsewhere = {error for run in later for error in texts(run, "errors")}
-    errors = texts(first, "errors") + [error for error in reply.errors if error not in elsewhere]
+    elsewhere = {error for run in later for error in run.errors}
+    errors = first.errors + [error for error in reply.errors if error not in elsewhere]
     for error in dict.fromkeys(filter(None, [*errors, reply.fault])):
         if found := PLACED.fullmatch(error):
             pieces.append((found[1] or "", f"\nError: {found[2]}\n"))
@@ -96,8 +96,7 @@ def output_of(reply: Reply) -> dict[str, str]:
     return {place: shortened(whole, room) for place, whole in shown}
 
 
-def pieces_of(record: Record) -> Iterator[tuple[str, str]]:
-    run = read_run(record)
+def pieces_of(run: Run) -> Iterator[tuple[str, str]]:
     for step in run.steps:
         for place, value in step.output:
             yield place, value if isinstance(value, str) else f"{readable(value)}\n"
@@ -112,18 +111,16 @@ def pieces_of(record: Record) -> Iterator[tuple[str, str]]:
 def drawings_of(program: Program, questions: list[Question], machine: Machine) -> list[Attempt]:
     """Drawing has a process of its own, so that it can change no mark, however slow it is."""
     jobs = [question.job for question in questions if question.task.by_hand]
-    if jobs:
-        with suppress(MachineFault):  # the marking has met it too, and tells of it
-            return machine.draw(program, jobs)
+    with suppress(MachineFault):  # the marking has met it too, and tells of it
+        return machine.draw(program, jobs)
     return []
 
 
-def figures_of(runs: Sequence[Record]) -> list[Record]:
+def figures_of(runs: Sequence[Run]) -> list[Record]:
     places: dict[bytes, str] = {}
-    for figure in (figure for run in runs for figure in items(run.get("figures"), dict)):
-        with suppress(ValueError):
-            if is_png(png := bytes.fromhex(text(figure.get("hex")))):
-                places.setdefault(png, shortened(text(figure.get("place")), 100))
+    for png, place in (figure for run in runs for figure in run.figures.items()):
+        if is_png(png):
+            places.setdefault(png, shortened(place, 100))
     kept = list(places.items())[:MOST_FIGURES]
     return [{"place": place, "png": base64.b64encode(png).decode()} for png, place in kept]
 

@@ -1,4 +1,4 @@
-"""Run students' code: interpreters → sandbox (network) → trial → machine (packages).
+"""Run students' code: interpreters → sandbox (network) → trial → records → machine (packages).
 
-harness.py and harness.R, with their folders, run inside the sandbox, where there is no slr.
+python_harness/ and r_harness/ run inside the sandbox, where there is no slr.
 """

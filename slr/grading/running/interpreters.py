@@ -29,17 +29,17 @@ R_FOLDERS = "cat('', R.home(), .libPaths(), sep = '\\n')"
 @dataclass(frozen=True)
 class Language:
     command: list[str]
-    harness: str
+    harness: str  # the file that starts it
     needs: list[Path]  # what it must be able to read
     environment: dict[str, str]
 
-    @property
-    def variables(self) -> dict[str, str]:
-        """Its environment, with where to find programs and compiled libraries."""
-        found = {"PATH": f"{Path(self.command[0]).parent}:/usr/local/bin:/usr/bin:/bin"}
-        if libraries := os.environ.get("LD_LIBRARY_PATH"):
-            found["LD_LIBRARY_PATH"] = libraries
-        return self.environment | found
+
+def environment_for(program: Path | str) -> dict[str, str]:
+    """Where it finds programs and compiled libraries. Each submission gets one core."""
+    found = {"PATH": f"{Path(program).parent}:/usr/local/bin:/usr/bin:/bin"}
+    if libraries := os.environ.get("LD_LIBRARY_PATH"):
+        found["LD_LIBRARY_PATH"] = libraries
+    return found | {"LANG": "C.UTF-8", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def ask(*command: str) -> list[str]:
@@ -108,11 +108,12 @@ def python() -> Language:
     needs = [path for prefix in prefixes for path in installation(Path(prefix))]
     needs.append(Path(sys.executable))
     needs += [path for folder in search_path() for path in python_packages(folder)]
-    environment = {"PYTHONUSERBASE": site.getuserbase(), "MPLBACKEND": "Agg"}
+    environment = environment_for(sys.executable)
+    environment |= {"PYTHONUSERBASE": site.getuserbase(), "MPLBACKEND": "Agg"}
     if folders := os.environ.get("PYTHONPATH"):
         absolute = map(os.path.abspath, folders.split(os.pathsep))  # the code starts elsewhere
         environment["PYTHONPATH"] = os.pathsep.join(absolute)
-    return Language(command=PYTHON, harness="harness.py", needs=needs, environment=environment)
+    return Language(PYTHON, "python_harness/__main__.py", needs, environment)
 
 
 def r_packages(library: Path) -> list[Path]:
@@ -135,6 +136,6 @@ def r() -> Language | None:
     needs = [program, home, *(path for library in libraries for path in r_packages(library))]
     if home.parent.name in ("lib", "lib64"):
         needs += installation(home.parents[1])
-    environment = {"R_LIBS": os.pathsep.join(folders[1:]), "LANGUAGE": "en"}
-    command = [str(program), "--vanilla"]
-    return Language(command=command, harness="harness.R", needs=needs, environment=environment)
+    environment = environment_for(program)
+    environment |= {"R_LIBS": os.pathsep.join(folders[1:]), "LANGUAGE": "en"}
+    return Language([str(program), "--vanilla"], "r_harness/start.R", needs, environment)

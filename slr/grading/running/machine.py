@@ -1,6 +1,7 @@
-"""Start a submission's process, watch over it, and gather what it reports.
+"""Start a submission's process, ask its harness for one run at a time, and watch over it.
 
-Nothing that comes back is trusted: the student's code shares a process with the harness.
+A harness only runs code and reports what it did. Which runs are made is decided here, once for both
+languages. Nothing that comes back is trusted: the student's code shares a process with the harness.
 """
 
 import compileall
@@ -9,24 +10,28 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 import time
-from collections.abc import Generator, Iterator
-from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...base.processes import ChildProcess
-from ..handed_in.sources import Source, read_source, with_forward_slashes
+from ..handed_in.sources import read_source, with_forward_slashes
 from ..handed_in.submissions import Program, Submission
 from ..questions import course_files
 from ..questions.assignment import Assignment, Task
 from . import sandbox
+from .interpreters import Language
+from .records import Record, Run, items, read_run
 
 MOST_BYTES = 64 * 2**20  # reported by one process, and written to one file
 MOST_PROCESSES = 64
+MOST_RECORDS = 5  # for one request: the answer, and a sign of life after each endless loop
 GRACE = 10.0  # seconds for starting up and importing
 TICK = 0.2  # seconds between looks at a process
 PLOTS = ("matplotlib", "seaborn", "pylab", ".plot")
@@ -34,7 +39,6 @@ LACKING = {
     "Python": "IPython is not installed, and magics need it (install ipython beside slr)",
     "R": 'knitr is not installed, and R Markdown needs it (in R: install.packages("knitr"))',
 }
-Record = dict[str, Any]
 
 
 class MachineFault(Exception):
@@ -47,222 +51,198 @@ class Ended(Exception):
 
 @dataclass
 class Attempt:
-    """What happened in one task."""
+    """What happened when one file was given one task."""
 
-    runs: list[Record] = field(default_factory=list)  # one for each data set, unless cut short
+    runs: list[Run] = field(default_factory=list)  # one for each data set, unless cut short
+    errors: list[str] = field(default_factory=list)  # theirs, and why they were cut short
     loading: list[str] = field(default_factory=list)  # errors in the code around a function
-    errors: list[str] = field(default_factory=list)
     found: bool = True
-
-
-@dataclass
-class Outcome:
-    attempts: list[Attempt] = field(default_factory=list)
-    source: Record | None = None  # the names that the code uses, and its syntax errors
-
-    def add_to_source(self, record: Record) -> None:
-        """A document's code is known only as it runs. Nothing that was reported is taken back."""
-        self.source = {
-            key: list(dict.fromkeys(texts(self.source, key) + texts(record, key)))
-            for key in ("names", "errors")
-        }
-
-
-def texts(record: Record | None, key: str) -> list[str]:
-    items = (record or {}).get(key)
-    return [item for item in items if isinstance(item, str)] if isinstance(items, list) else []
-
-
-def setup_of(task: Task, language: str) -> Record | None:
-    for path in task.setup:
-        if (source := read_source(path.name, course_files.read(path))).language == language:
-            return {"name": path.name, "code": with_forward_slashes(source.code)}
-    return None
-
-
-def r_literal(value: Any) -> str:
-    """Base R reads no JSON.
-
-    >>> r_literal({"a": [1, None, "é"]})
-    'list("a" = list(1, NULL, "é"))'
-    """
-    if isinstance(value, dict):
-        return f"list({', '.join(f'{r_literal(k)} = {r_literal(v)}' for k, v in value.items())})"
-    if isinstance(value, list | tuple):
-        return f"list({', '.join(map(r_literal, value))})"
-    if isinstance(value, str):
-        return json.dumps("".join(c for c in value if c >= " " or c in "\n\t"), ensure_ascii=False)
-    return (
-        "NULL"
-        if value is None
-        else json.dumps(value).replace("true", "TRUE").replace("false", "FALSE")
-    )
+    syntax_errors: list[str] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)  # the packages and functions that the file uses
 
 
 class Machine:
-    """Runs submissions, from any number of threads. `private` is kept out of their sight."""
+    """Runs these submissions, from any number of threads. `private` is kept out of their sight."""
 
     def __init__(
-        self, assignment: Assignment, folder: Path, private: list[Path] | None, user: int | None
+        self,
+        assignment: Assignment,
+        submissions: list[Submission],
+        folder: Path,
+        private: list[Path] | None,
+        user: int | None,
     ) -> None:
         self.assignment, self.folder, self.private, self.user = assignment, folder, private, user
-        self.stopping = threading.Event()
-        self.languages: dict[str, tuple[list[str], dict[str, str]]] = {}
-        self.fonts: dict[str, str] = {}
-        # `seconds` is processor time, so that a mark does not depend on what else the machine is
-        # doing. Code that sleeps or blocks uses none, and is ended by the clock.
-        self.clock_seconds = 5 * assignment.seconds + GRACE
-        folder.chmod(0o755)
+        self.stopping, self.lock = threading.Event(), threading.Lock()
+        self.supplied: dict[int, tuple[Record, list[Record]]] = {}  # by the id of each task's job
         self.store = folder / "files"
         self.store.mkdir()
-        self.store.chmod(0o755)
-        self.supplied: dict[int, tuple[Record, list[Record]]] = {}  # by the id of each task's job
-        self.lock = threading.Lock()
-
-    def prepare(self, submissions: list[Submission]) -> None:
         sources = [program.source for each in submissions for program in each.programs]
-        for name in {source.language for source in sources}:
-            if language := sandbox.python() if name == "Python" else sandbox.r():
-                harness, parts = map(self.install, (language.harness, f"{name.lower()}_harness"))
-                command = [*language.command, str(harness)]
-                if self.private is not None:
-                    needs = [*language.needs, harness, parts, self.store]
-                    command = sandbox.confinement(needs, self.private) + command
-                self.languages[name] = command, language.variables
-        code = (code for s in sources if s.language == "Python" for _, code in s.cells)
-        if any(word in cell for cell in code for word in PLOTS):
+        self.languages = {name: self.install(name) for name in {s.language for s in sources}}
+        if any(word in s.code for s in sources if s.language == "Python" for word in PLOTS):
             # matplotlib lists the machine's fonts on first use. Do that once for the class.
             subprocess.run(
                 [sys.executable, "-P", "-c", "import matplotlib.font_manager"],
-                env=os.environ | {"MPLCONFIGDIR": str(self.folder)},
+                env=os.environ | {"MPLCONFIGDIR": str(folder / "python_harness")},
                 capture_output=True,
             )
-            self.fonts = {path.name: path.read_text() for path in self.folder.glob("fontlist*json")}
-
-    def install(self, name: str) -> Path:
-        """Copy a part of a harness out of slr, which the sandbox hides."""
-        original, copy = Path(__file__).with_name(name), self.folder / name
-        if original.is_dir():
-            copy.mkdir(exist_ok=True)
-            for file in original.glob("*.*"):
-                shutil.copyfile(file, copy / file.name)
-            compileall.compile_dir(copy, quiet=2)  # once for the class
-        else:
-            shutil.copyfile(original, copy)
-        for path in [copy, *copy.rglob("*")]:
+        for path in [folder, *folder.rglob("*")]:
             path.chmod(0o755)
-        return copy
 
-    def with_files(self, task: Record, source: Source) -> Record:
-        """A task's job as the harness takes it. The files are made once for the class."""
-        with self.lock:
-            if id(task) not in self.supplied:
-                runs = course_files.with_files(task["task"], task["runs"], self.store)
-                self.supplied[id(task)] = task, runs  # while it is held, its id stays its own
-        _, runs = self.supplied[id(task)]
-        more = {
-            "by_suffix": course_files.by_suffix(runs[0], source.code),
-            "setup": setup_of(task["task"], source.language),
-        }
-        return {"function": task["function"], "runs": [run | more for run in runs]}
+    def install(self, name: str) -> Language | None:
+        """Copy a harness out of slr, which the sandbox hides, and say how to start it."""
+        if not (language := sandbox.python() if name == "Python" else sandbox.r()):
+            return None
+        start = self.folder / language.harness
+        shutil.copytree(Path(__file__).with_name(start.parent.name), start.parent)
+        compileall.compile_dir(start.parent, quiet=2)  # once for the class
+        command = [*language.command, str(start)]
+        if self.private is not None:
+            needs = [*language.needs, start.parent, self.store]
+            command = sandbox.confinement(needs, self.private) + command
+        return replace(language, command=command)
 
-    def run(self, program: Program, tasks: list[Record]) -> Outcome:
-        return self.work_through(program, [self.with_files(task, program.source) for task in tasks])
+    def run(self, program: Program, jobs: list[Record]) -> list[Attempt]:
+        with Session(self, program, draws=False) as session:
+            return [session.attempt(job["function"], self.runs_of(job, program)) for job in jobs]
 
-    def draw(self, program: Program, tasks: list[Record]) -> list[Attempt]:
+    def draw(self, program: Program, jobs: list[Record]) -> list[Attempt]:
         """Runs with figures, on each task's first data set: of the script, and of any function."""
-        jobs = []
-        for task in (self.with_files(task, program.source) for task in tasks):
-            for function in dict.fromkeys([None, task["function"]]):
-                jobs.append({"function": function, "runs": task["runs"][:1]})
-        return self.work_through(program, jobs, draws=True).attempts
+        with Session(self, program, draws=True) as session:
+            return [
+                session.attempt(function, self.runs_of(job, program)[:1])
+                for job in jobs
+                for function in dict.fromkeys([None, job["function"]])
+            ]
 
-    def work_through(self, program: Program, tasks: list[Record], draws: bool = False) -> Outcome:
-        """One process does every task. If it dies in one, another takes up the rest."""
-        source = program.source
-        if source.language not in self.languages:
-            raise MachineFault("R (Rscript) is not installed")
+    def runs_of(self, job: Record, program: Program) -> list[Record]:
+        """A task's data sets as a harness takes them. The files are made once for the class."""
+        with self.lock:
+            if id(job) not in self.supplied:
+                runs = course_files.with_files(job["task"], job["runs"], self.store)
+                self.supplied[id(job)] = job, runs  # while it is held, its id stays its own
+        _, runs = self.supplied[id(job)]
+        by_suffix = course_files.by_suffix(runs[0], program.source.code)
+        setup = setup_of(job["task"], program.source.language)
+        return [run | {"by_suffix": by_suffix, "setup": setup} for run in runs]
+
+
+class Session(ExitStack):
+    """One process does all of a file's tasks. If it dies in one, another takes up the rest."""
+
+    def __init__(self, machine: Machine, program: Program, draws: bool) -> None:
+        super().__init__()
+        self.machine, self.program, self.draws = machine, program, draws
+        self.language, self.assignment = program.source.language, machine.assignment
+        # `seconds` is processor time, so that a mark does not depend on what else the machine is
+        # doing. Code that sleeps or blocks uses none, and is ended by the clock.
+        self.clock_seconds = 5 * self.assignment.seconds + GRACE
+        self.is_running = False
+        self.finished: dict[str, Run] = {}  # runs of the script, which tasks often share
+        # Every attempt shares these. A document's code is known only as it runs, so they may grow.
+        self.names: set[str] = set()
+        self.syntax_errors: list[str] = []
+
+    def attempt(self, function: str | None, runs: list[Record]) -> Attempt:
+        attempt = Attempt(names=self.names, syntax_errors=self.syntax_errors)
+        try:
+            if not self.is_running:
+                self.start()
+                self.hand_over_code()
+            if function:
+                loaded = self.ask("load_function", runs[0] | {"function": function})
+                attempt.loading, attempt.found = read_run(loaded).errors, bool(loaded.get("found"))
+            if attempt.found:
+                for run in self.calls(function, runs) if function else self.scripts(runs):
+                    attempt.runs.append(run)
+                    attempt.errors += run.errors
+        except Ended as reason:
+            attempt.errors.append(str(reason))
+            self.close()
+            self.is_running = False
+        return attempt
+
+    def scripts(self, runs: list[Record]) -> Iterator[Run]:
+        is_opened = False
+        for run in runs:
+            if run["is_altered"] and not is_opened:
+                return  # it would only do the same again
+            if (key := repr(run)) not in self.finished:
+                self.finished[key] = read_run(self.ask("run_script", run))
+            yield self.finished[key]
+            is_opened |= self.finished[key].is_data_opened
+
+    def calls(self, function: str, runs: list[Record]) -> Iterator[Run]:
+        for run in runs:
+            yield (called := read_run(self.ask("call_function", run | {"function": function})))
+            if any(error.partition(": ")[2] == "timed out" for error in called.errors):
+                return
+
+    def hand_over_code(self) -> None:
+        source, modules = self.program.source, self.program.modules
         job = {
             "cells": [(place, with_forward_slashes(code)) for place, code in source.cells],
             "is_markdown": source.is_markdown,
-            "modules": {
-                name: with_forward_slashes(module.code) for name, module in program.modules.items()
-            },
-            "fonts": self.fonts if source.language == "Python" else {},
-            "draws": draws,
-            "seconds": self.assignment.seconds + (GRACE / 2 if draws else 0),
+            "modules": {name: with_forward_slashes(each.code) for name, each in modules.items()},
+            "draws": self.draws,
+            "seconds": self.assignment.seconds + (GRACE / 2 if self.draws else 0),
             "setup_seconds": self.assignment.seconds + GRACE,  # it loads the packages
             "clock_seconds": self.clock_seconds,
         }
-        outcome = Outcome()
-        while rest := tasks[len(outcome.attempts) :]:
-            attempt, waits = Attempt(), 0
-            try:
-                with closing(self.records(source.language, job | {"tasks": rest})) as records:
-                    for record in records:
-                        kind, task = record.get("kind"), tasks[len(outcome.attempts)]
-                        if (waits := waits + 1) > 2 * len(task["runs"]) + 8:
-                            raise Ended("too much output")
-                        if kind == "lacking" and not outcome.source:  # before the student's code
-                            raise MachineFault(LACKING[source.language])
-                        if kind == "setup" and task["runs"][0]["setup"]:
-                            why = "".join(texts(record, "errors")[:1])[:300]
-                            raise MachineFault(f"the assignment's setup fails ({why})")
-                        if kind == "source":
-                            outcome.add_to_source(record)
-                        elif kind == "loaded":
-                            attempt.loading = texts(record, "errors")
-                            attempt.found = bool(record.get("found"))
-                        elif kind == "run":
-                            attempt.runs.append(record)
-                            attempt.errors += texts(record, "errors")
-                        elif kind == "done":
-                            outcome.attempts.append(attempt)
-                            attempt, waits = Attempt(), 0
-                            if len(outcome.attempts) == len(tasks):
-                                break
-            except Ended as reason:
-                attempt.errors.append(str(reason))
-                outcome.attempts.append(attempt)
-        return outcome
+        if self.ask("read_code", job).get("lacking"):  # none of the student's code has run yet
+            raise MachineFault(LACKING[self.language])
 
-    def records(self, language: str, job: Record) -> Generator[Record, None, None]:
-        command, environment = self.languages[language]
-        # The shell sets the limits, and moves our pipe out of the way of what the student prints.
+    def ask(self, action: str, request: Record) -> Record:
+        """Have the harness do one thing. Its answer is the record that has `steps`."""
+        as_line = json.dumps if self.language == "Python" else r_literal
+        self.process.requests.put(as_line(request | {"action": action}) + "\n")
+        for record in map(read_line, islice(self.lines, MOST_RECORDS)):
+            if request.get("setup") and (errors := items(record.get("setup_errors"), str)):
+                raise MachineFault(f"the assignment's setup fails ({errors[0][:300]})")
+            if "steps" in record:
+                self.names.update(items(record.get("names"), str))
+                errors = self.syntax_errors + items(record.get("syntax_errors"), str)
+                self.syntax_errors[:] = dict.fromkeys(errors)
+                return record
+        raise Ended("too much output")
+
+    def start(self) -> None:
+        user, language = self.machine.user, self.machine.languages[self.language]
+        if not language:
+            raise MachineFault("R (Rscript) is not installed")
+        scratch = self.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
+        home = scratch if self.machine.private is None else sandbox.SCRATCH
+        homes = dict.fromkeys(("HOME", "TMPDIR", "MPLCONFIGDIR"), home)
+        options: Record = {"cwd": scratch, "env": language.environment | homes}
+        if user is not None:
+            os.chown(scratch, user, user)
+            options |= {"user": user, "group": user, "extra_groups": []}
+        # The shell sets the limits, and moves our pipes out of the way of the student's code.
         limits = f"ulimit -d {self.assignment.megabytes * 1024}; ulimit -f {MOST_BYTES // 512}"
-        shell = f'{limits}; ulimit -c 0; trap "" XFSZ; exec "$@" 3>&1 >/dev/null'
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            home = scratch if self.private is None else sandbox.SCRATCH
-            environment = environment | dict.fromkeys(("HOME", "TMPDIR", "MPLCONFIGDIR"), home)
-            environment |= {"LANG": "C.UTF-8", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-            options: Record = {"cwd": scratch, "env": environment}
-            if self.user is not None:
-                os.chown(scratch, self.user, self.user)
-                options |= {"user": self.user, "group": self.user, "extra_groups": []}
-            command = ["/bin/sh", "-c", shell, "sh", *command]
-            with closing(ChildProcess(command, MOST_BYTES, **options)) as process:
-                if self.user is not None and process.child.stdout:  # R opens the pipe by name
-                    with suppress(ValueError):  # closed already, if the language does not start
-                        os.fchown(process.child.stdout.fileno(), self.user, self.user)
-                process.requests.put(json.dumps(job) if language == "Python" else r_literal(job))
-                process.close_input()
-                lines = self.watch(process)
-                try:
-                    next(lines)  # the harness's greeting, sent before any student code runs
-                except Ended as reason:
-                    why = process.complaint() or reason
-                    raise MachineFault(f"{language} does not start ({why})") from None
-                yield from map(read_line, lines)
+        shell = f'{limits}; ulimit -c 0; trap "" XFSZ; exec "$@" 3>&1 4<&0 >/dev/null </dev/null'
+        command = ["/bin/sh", "-c", shell, "sh", *language.command]
+        self.process = ChildProcess(command, MOST_BYTES, **options)
+        self.callback(self.process.close)
+        for pipe in self.process.child.stdin, self.process.child.stdout:
+            if pipe and user is not None:  # R opens the pipes by name
+                with suppress(ValueError):  # closed already, if the language does not start
+                    os.fchown(pipe.fileno(), user, user)
+        self.lines, self.is_running = self.watch(), True
+        try:
+            next(self.lines)  # the harness's greeting
+        except Ended as reason:
+            why = self.process.complaint() or reason
+            raise MachineFault(f"{self.language} does not start ({why})") from None
 
-    def watch(self, process: ChildProcess) -> Iterator[bytes]:
+    def watch(self) -> Iterator[bytes]:
         """Lines from the harness, while the process keeps within its limits."""
         total, used_before, heard = 0, 0.0, time.monotonic()
-        while not self.stopping.is_set():
-            line = process.next_line(TICK)
+        while not self.machine.stopping.is_set():
+            line = self.process.next_line(TICK)
             # ulimit counts each process alone, and cannot limit how many root starts.
-            if len(process.family()) > MOST_PROCESSES:
+            if len(self.process.family()) > MOST_PROCESSES:
                 raise Ended("too many processes")
-            used, memory = process.usage()
+            used, memory = self.process.usage()
             if memory > self.assignment.megabytes * 2**20:
                 raise Ended("out of memory")
             if line is not None:
@@ -277,6 +257,28 @@ class Machine:
             if is_spinning or time.monotonic() - heard > 2 * self.clock_seconds:
                 raise Ended("timed out")
         raise KeyboardInterrupt
+
+
+def setup_of(task: Task, language: str) -> Record | None:
+    for path in task.setup:
+        if (source := read_source(path.name, course_files.read(path))).language == language:
+            return {"name": path.name, "code": with_forward_slashes(source.code)}
+    return None
+
+
+def r_literal(value: Any) -> str:
+    """Base R reads no JSON.
+
+    >>> r_literal({"a": [1, None, True, "é"]})
+    'list("a" = list(1, NULL, TRUE, "é"))'
+    """
+    if isinstance(value, dict):
+        return f"list({', '.join(f'{r_literal(k)} = {r_literal(v)}' for k, v in value.items())})"
+    if isinstance(value, list | tuple):
+        return f"list({', '.join(map(r_literal, value))})"
+    if isinstance(value, str):
+        return json.dumps("".join(c for c in value if c >= " " or c in "\n\t"), ensure_ascii=False)
+    return json.dumps(value).upper() if value is None or type(value) is bool else json.dumps(value)
 
 
 def read_line(line: bytes) -> Record:

@@ -52,7 +52,7 @@ def imports(program: Program) -> set[str]:
 
 def run_inside(name: str, language: Language, arguments: list[str], private: list[Path]) -> str:
     command = [*sandbox.confinement(language.needs, private), *language.command, *arguments]
-    environment = language.variables | {"HOME": sandbox.SCRATCH, "OPENBLAS_NUM_THREADS": "1"}
+    environment = language.environment | {"HOME": sandbox.SCRATCH}
     trial = subprocess.run(
         command, env=environment, capture_output=True, errors="replace", stdin=subprocess.DEVNULL
     )

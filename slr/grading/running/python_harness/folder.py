@@ -5,7 +5,6 @@ file of that name. r_harness/folder.R has the same rule.
 """
 
 import builtins
-import functools
 import io
 import os
 import re
@@ -45,7 +44,7 @@ class Folder:
         self.is_data_located = False
         self.sought: deque[str] = deque(maxlen=20)  # the last paths that led nowhere
 
-    def reset(self, run: dict[str, Any]) -> None:
+    def reset(self) -> None:
         """Start empty, because a copy that the last run saved would hold the last run's data."""
         shutil.rmtree(self.path, ignore_errors=True)
         self.path.mkdir(exist_ok=True)
@@ -53,7 +52,6 @@ class Folder:
         for name, code in self.modules.items():
             with suppress(OSError):
                 write(self.path / name, code)
-        self.supply(run)
 
     def supply(self, run: dict[str, Any]) -> None:
         self.run, self.is_data_located = run, False
@@ -96,14 +94,9 @@ class Folder:
             self.is_data_located = True
         return path
 
-    def reading(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """The same function, with its first argument located."""
-
-        @functools.wraps(function)
-        def read(*arguments: Any, **options: Any) -> Any:
-            return function(*map(self.to_read, arguments[:1]), *arguments[1:], **options)
-
-        return read
+    def read(self, real: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+        """Call a reader with its first argument located."""
+        return real(*map(self.to_read, arguments[:1]), *arguments[1:], **options)
 
     def take_over_paths(self) -> None:
         """pandas, numpy and pathlib all come down to these few functions."""

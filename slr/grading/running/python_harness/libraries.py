@@ -7,20 +7,29 @@ import runpy
 import shlex
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from .folder import WORK, Folder, write
-from .models import Summary, note_response
+from .models import note_summary, response_in
 from .recording import Recorder
 from .statements import IN_PYLAB
 
 # No answer depends on these, so where one is missing its calls do nothing.
 ONLY_FOR_SHOW = ["matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "plotnine", "altair"]
 ONLY_FOR_SHOW += ["bokeh", "IPython"]
+# The classes that fit, summarise or turn into text, by their modules.
+WATCHED = {
+    "pandas": ["DataFrame", "Series"],
+    "statsmodels.iolib.summary": ["Summary"],
+    "statsmodels.iolib.summary2": ["Summary"],
+    "statsmodels.iolib.table": ["SimpleTable"],
+    "statsmodels.regression.linear_model": ["RegressionModel", "RegressionResults"],
+    "statsmodels.genmod.generalized_linear_model": ["GLM", "GLMResults"],
+    "statsmodels.tsa.statespace.mlemodel": ["MLEModel", "MLEResults"],
+}
 
 
 class Nothing(ModuleType):
@@ -66,6 +75,17 @@ class Shell(Nothing):
             importlib.invalidate_caches()
 
 
+def wrap(around: Callable[..., Any], owner: Any, *names: str) -> None:
+    """Send calls of these functions to `around`, which gets the real function first."""
+
+    def wrapped(real: Callable[..., Any]) -> Callable[..., Any]:
+        return functools.wraps(real)(lambda *given, **options: around(real, *given, **options))
+
+    for name in names:
+        if hasattr(owner, name):
+            setattr(owner, name, wrapped(getattr(owner, name)))
+
+
 class Importer:
     """Adds to some modules as they are imported, and stands in for others."""
 
@@ -74,23 +94,11 @@ class Importer:
         self.is_fitting = False
         self.additions: dict[str, Callable[[Any], None]] = {
             "urllib.request": folder.take_over_urls,
-            "pandas": self.add_to_pandas,
-            "polars": self.add_to_polars,
+            "polars": lambda polars: wrap(folder.read, polars, "read_csv", "scan_csv"),  # in Rust
             "pprint": lambda module: vars(module).update(pprint=recorder.display),
-            "statsmodels.iolib.summary": self.add_to_summaries,
-            "statsmodels.iolib.summary2": self.add_to_summaries,
-            "statsmodels.iolib.table": lambda table: self.note_text(table.SimpleTable, "as_text"),
-            "statsmodels.regression.linear_model": lambda module: self.add_to_statsmodels(
-                module.RegressionModel, module.RegressionResults
-            ),
-            "statsmodels.genmod.generalized_linear_model": lambda module: self.add_to_statsmodels(
-                module.GLM, module.GLMResults
-            ),
-            "statsmodels.tsa.statespace.mlemodel": lambda module: self.add_to_statsmodels(
-                module.MLEModel, module.MLEResults
-            ),
             "sklearn.linear_model": self.add_to_scikit_learn,
         }
+        self.additions |= dict.fromkeys(WATCHED, self.watch_classes)
 
     def install(self) -> None:
         files = Nothing("google.colab.files", upload=lambda *_, **__: self.folder.uploaded())
@@ -117,85 +125,42 @@ class Importer:
         loader.exec_module = execute_and_add
         return spec
 
-    def add_to_pandas(self, pandas: Any) -> None:
-        for kind in (pandas.DataFrame, pandas.Series):
-            self.note_text(kind, "__repr__", "to_string", "to_markdown")
-
-    def add_to_polars(self, polars: Any) -> None:
-        """It opens files in Rust."""
-        for name in ("read_csv", "scan_csv"):
-            setattr(polars, name, self.folder.reading(getattr(polars, name)))
-
-    def add_to_statsmodels(self, model: type, results: type) -> None:
-        self.note_fits(model)
-        note_summaries(results)
+    def watch_classes(self, module: Any) -> None:
+        for kind in (getattr(module, name) for name in WATCHED[module.__name__]):
+            wrap(self.fit, kind, "fit")
+            wrap(summarise, kind, "summary", "summary2")
+            wrap(self.to_text, kind, "__repr__", "as_text", "to_string", "to_markdown")
 
     def add_to_scikit_learn(self, module: Any) -> None:
         for kind in list(vars(module).values()):
-            if isinstance(kind, type) and hasattr(kind, "fit"):
-                self.note_fits(kind)
+            if isinstance(kind, type):
+                wrap(self.fit, kind, "fit")
 
-    def note_fits(self, kind: Any) -> None:
-        """Have the recorder told of each fit, but not of those that it makes on its way."""
-        method = kind.fit
+    def fit(self, real: Any, model: Any, /, *arguments: Any, **options: Any) -> Any:
+        """Tell the recorder of each fit, but not of those that it makes on its way."""
+        is_inner, self.is_fitting = self.is_fitting, True
+        try:
+            fitted = real(model, *arguments, **options)
+        finally:
+            self.is_fitting = is_inner
+        if not is_inner:
+            about = response_in(*arguments, **options) if fitted is model else {}
+            self.recorder.note_model(fitted, about)
+        return fitted
 
-        @functools.wraps(method)
-        def fit(model: Any, *arguments: Any, **options: Any) -> Any:
-            is_inner, self.is_fitting = self.is_fitting, True
-            try:
-                fitted = method(model, *arguments, **options)
-            finally:
-                self.is_fitting = is_inner
-            if fitted is model:
-                with suppress(TypeError):  # a response with no length
-                    note_response(model, *arguments, **options)
-            if not is_inner:
-                self.recorder.note_model(fitted)
-            return fitted
-
-        kind.fit = fit
-
-    def add_to_summaries(self, module: Any) -> None:
-        self.note_text(module.Summary, "as_text")
-
-    def note_text(self, kind: type, *methods: str) -> None:
-        """Have the recorder told which object a print-out came from."""
-
-        def noting(method: Callable[..., Any]) -> Callable[..., Any]:
-            @functools.wraps(method)
-            def noted(thing: Any, *arguments: Any, **options: Any) -> Any:
-                text = method(thing, *arguments, **options)
-                if isinstance(text, str) and "\n" in text:
-                    self.recorder.note_print_out(text, thing)
-                return text
-
-            return noted
-
-        for name in methods:
-            setattr(kind, name, noting(getattr(kind, name)))
+    def to_text(self, real: Any, thing: Any, /, *arguments: Any, **options: Any) -> Any:
+        """Tell the recorder which object a print-out came from."""
+        text = real(thing, *arguments, **options)
+        if isinstance(text, str) and "\n" in text:
+            self.recorder.note_print_out(text, thing)
+        return text
 
 
-def note_summaries(kind: type) -> None:
-    """Have each summary remember the results that it rounds."""
-
-    def noting(method: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(method)
-        def summarise(results: Any, *arguments: Any, **options: Any) -> Any:
-            summary = method(results, *arguments, **options)
-            given = inspect.signature(method).bind(results, *arguments, **options).arguments
-            alpha = given.get("alpha", 0.05)
-            summary._summary_of = Summary(results, alpha)
-            for i, table in enumerate(summary.tables[:2]):
-                if isinstance(table, list):  # and not a data frame, which has its own numbers
-                    about = Summary(results, alpha, has_terms=i == 1, has_overall=i == 0)
-                    vars(table)["_summary_of"] = about
-            return summary
-
-        return summarise
-
-    for name in ("summary", "summary2"):
-        if hasattr(kind, name):
-            setattr(kind, name, noting(getattr(kind, name)))
+def summarise(real: Any, results: Any, /, *arguments: Any, **options: Any) -> Any:
+    summary = real(results, *arguments, **options)
+    given = inspect.signature(real).bind(results, *arguments, **options).arguments
+    note_summary(summary, results, given.get("alpha", 0.05))
+    return summary
 
 
 class StandIns:

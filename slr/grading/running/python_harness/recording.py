@@ -7,7 +7,7 @@ print-out has to be parsed. The text that remains is what the student composed.
 import io
 import sys
 from builtins import print as real_print
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from traceback import walk_stack
 from types import FrameType
 from typing import Any
@@ -66,6 +66,7 @@ class Recorder:
         self.place = ""  # of the statement that is running
         self.output: list[dict[str, Any]] = []
         self.models: list[dict[str, Any]] = []
+        self.errors: list[str] = []
         self.added = 0  # since the output was last trimmed
         self.print_outs: dict[str, Any] = {}  # the objects that lately turned into text
         self.start_run()
@@ -83,20 +84,20 @@ class Recorder:
     def here(self) -> str:
         return students_line(walk_stack(sys._getframe()), self.place)
 
-    def add(self, **piece: Any) -> None:
+    def add(self, value: Any) -> None:
         place, last = self.here(), self.output[-1] if self.output else {}
-        if "text" in piece and "text" in last and last["place"] == place:
-            last["text"] += piece["text"]
+        if isinstance(value, str) and last.get("place") == place and isinstance(last["value"], str):
+            last["value"] += value
         else:
-            self.output.append({"place": place, **piece})
-        self.added += len(piece.get("text", "")) + PLACE_COST
+            self.output.append({"place": place, "value": value})
+        self.added += PLACE_COST + (len(value) if isinstance(value, str) else 0)
         if self.added > MOST_TEXT:
             self.output, self.added = end_of(self.output), 0
 
     def show(self, value: Any) -> None:
         if (value := without_bare_fits(value)) is not None:
             self.spent += size_of(value)
-            self.add(value=value)
+            self.add(value)
 
     def write(self, text: str) -> None:
         """A print-out in the text, as in f"Results: {fit.summary()}", is its object again."""
@@ -107,7 +108,7 @@ class Recorder:
             self.show(self.plain(self.print_outs[print_out]))
             self.write(after)
         elif text:
-            self.add(text=text)
+            self.add(text)
 
     def print(self, *things: Any, **options: Any) -> None:
         file = options.get("file") or sys.stdout
@@ -138,16 +139,16 @@ class Recorder:
         if len(self.print_outs) > MOST_ITEMS:
             del self.print_outs[next(iter(self.print_outs))]
 
-    def note_model(self, fit: Any) -> None:
+    def note_model(self, fit: Any, about: dict[str, Any]) -> None:
         if len(self.models) < MOST_MODELS and is_bare_fit(model := plain(fit)):
-            self.models.append(model | {"place": self.here()})
+            self.models.append(model | about | {"place": self.here()})
 
     def take_output(self) -> dict[str, Any]:
-        taken = {"output": end_of(self.output), "models": self.models}
-        self.output, self.models, self.added = [], [], 0
+        taken = {"output": end_of(self.output), "models": self.models, "errors": self.errors}
+        self.output, self.models, self.errors, self.added = [], [], [], 0
         return taken
 
-    def take_assigned(self, scope: dict[str, Any], uses: list[str]) -> dict[str, Any]:
+    def take_assigned(self, scope: dict[str, Any], uses: Collection[str] = ()) -> dict[str, Any]:
         """The globals that are new, and those used that have changed, as by model.fit(X, y)."""
         assigned = {}
         for name, thing in list(scope.items()):
@@ -183,12 +184,12 @@ def end_of(output: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """As much as there is room for. The answers are at the end."""
     kept, values, room = [], 0, MOST_TEXT
     for piece in reversed(output):
-        if "value" in piece:
+        if not isinstance(piece["value"], str):
             if (values := values + 1) <= MOST_SHOWN:
                 kept.append(piece)
         elif room > 0:
-            kept.append(piece | {"text": piece["text"][-room:]})
-            room -= len(piece["text"]) + PLACE_COST
+            kept.append(piece | {"value": piece["value"][-room:]})
+            room -= len(piece["value"]) + PLACE_COST
     return kept[::-1]
 
 

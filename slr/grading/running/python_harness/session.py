@@ -1,4 +1,8 @@
-"""The tasks, their runs and their time limits."""
+"""The grader's requests, and the time limits.
+
+Requests come on file descriptor 4, with code and data but never answers, and records go out on 3.
+Each is one line of JSON.
+"""
 
 import __future__
 
@@ -7,12 +11,11 @@ import builtins
 import importlib
 import json
 import os
+import shutil
 import signal
 import sys
-import time
 import types
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from traceback import walk_tb
@@ -20,23 +23,13 @@ from typing import Any
 
 from . import calling
 from .figures import Figures
-from .folder import Folder, write
+from .folder import Folder
 from .libraries import Importer, Shell
 from .recording import Recorder, students_line
-from .statements import (
-    IMPORTS,
-    UNPARSABLE,
-    NoIPython,
-    Statement,
-    files_written,
-    names_used,
-    parse,
-    place_of,
-)
+from .statements import IMPORTS, UNPARSABLE, NoIPython, Statement, names_used, parse, place_of
 from .values import is_students_module
 
 MOST_STUCK = 3  # endless loops at the top level, before we stop trying
-MOST_ERRORS = 20
 Record = dict[str, Any]
 
 
@@ -56,48 +49,58 @@ def describe(error: BaseException, place: str) -> str:
 
 class Session:
     def __init__(self, job: Record) -> None:
-        self.seconds, self.clock_seconds = job["seconds"], job["clock_seconds"]
-        self.setup_seconds = job["setup_seconds"]
-        self.provided: dict[str, Any] = {}  # what the setup defines
-        self.folder, self.recorder = Folder(job["modules"]), Recorder()
+        self.job, self.folder, self.recorder = job, Folder(job["modules"]), Recorder()
         self.figures = Figures(self.recorder.here) if job["draws"] else None
-        self.errors: list[str] = []
-        self.error: str | None = None  # that of the last attempt
-        self.stuck: set[Statement] = set()
-        self.finished: dict[str, Record] = {}  # runs of a script, which tasks often share
-        self.prompts = 0
         self.statements: list[Statement] = []
-        for cell, code in job["cells"]:
-            try:
-                self.statements += parse(cell, code)
-            except UNPARSABLE as error:
-                self.errors.append(describe(error, place_of(cell, getattr(error, "lineno", None))))
+        self.stuck: set[Statement] = set()
+        self.scope: Record = {}
+        self.provided: Record = {}  # what is in it that the student did not define
+        self.call: Any = None
+        self.prompts = 0
 
-    def names(self) -> list[str]:
-        """Those that the code uses, itself or in the files that it writes or imports."""
-        statements, unread = list(self.statements), dict(self.folder.modules)
-        more = list(files_written(statements))
-        while True:
-            for code in more:
-                with suppress(*UNPARSABLE):
-                    statements += parse("", code)
-            names = set(names_used(statements))
-            paths = tuple({f"{name.replace('.', '/')}/" for name in names})
-            stems = {file: file.removesuffix(".py").removesuffix("/__init__") for file in unread}
-            loaded = [f for f in unread if any(path.startswith(f"{stems[f]}/") for path in paths)]
-            if not (more := [unread.pop(file) for file in loaded]):
-                return sorted(names)
+    def read_code(self) -> Record:
+        errors = []
+        try:
+            for cell, code in self.job["cells"]:
+                try:
+                    self.statements += parse(cell, code)
+                except UNPARSABLE as error:
+                    errors.append(describe(error, place_of(cell, getattr(error, "lineno", None))))
+            names = list(names_used(self.statements))
+        except NoIPython:
+            return {"steps": [], "lacking": True}
+        self.take_over()
+        return {"steps": [], "names": names, "syntax_errors": errors}
 
-    def attempt(
-        self, action: Callable[[], Any], place: str = "", seconds: float | None = None
-    ) -> Any:
-        """The action's result, or what it raised. A limit of 0 seconds is no limit."""
-        seconds = self.seconds if seconds is None else seconds
-        self.error, self.recorder.place = None, place
+    def run_script(self, run: Record) -> Record:
+        return self.record(self.load("__main__", run))
+
+    def load_function(self, run: Record) -> Record:
+        self.load("submission", run)
+        own, count = self.students_part(), len(run["arguments"])
+        self.call = self.attempt(partial(calling.find, run["function"], own, count))
+        return self.record([]) | {"found": callable(self.call)}
+
+    def call_function(self, run: Record) -> Record:
+        self.supply(run)
+        outcome = self.attempt(partial(self.call, run["arguments"]), run["function"])
+        value, attributes = (None, {}) if isinstance(outcome, BaseException) else outcome
+        return self.record([], place=run["function"], assigned=attributes) | {"value": value}
+
+    def record(self, steps: list[Record], **last: Any) -> Record:
+        """A last step holds whatever no statement has taken."""
+        figures = self.take_figures()
+        steps.append(last | self.recorder.take_output())
+        return {"steps": steps, "opened": self.folder.is_data_opened(), "figures": figures}
+
+    def attempt(self, action: Callable[[], Any], place: str = "", limit: str = "seconds") -> Any:
+        """The action's result, or what it raised. `limit` is a key of the job, or empty."""
+        self.recorder.place = place
         try:
             try:
-                signal.setitimer(signal.ITIMER_PROF, seconds)  # processor time
-                signal.setitimer(signal.ITIMER_REAL, self.clock_seconds if seconds else 0)
+                if limit:
+                    signal.setitimer(signal.ITIMER_PROF, self.job[limit])  # processor time
+                    signal.setitimer(signal.ITIMER_REAL, self.job["clock_seconds"])
                 return action()
             finally:
                 signal.setitimer(signal.ITIMER_PROF, 0)
@@ -106,9 +109,7 @@ class Session:
             frames = reversed(list(walk_tb(error.__traceback__)))
             missing = self.folder.missing_in(error)
             cause = Stop(f"the file {missing} is missing") if missing else error
-            self.error = describe(cause, students_line(frames, place))
-            if len(self.errors) < MOST_ERRORS:
-                self.errors.append(self.error)
+            self.recorder.errors.append(describe(cause, students_line(frames, place)))
             return error
 
     def input(self, prompt: object = "") -> str:
@@ -117,126 +118,98 @@ class Session:
             raise Stop("nobody is there to answer input()")
         return ""
 
-    def run_setup(self, run: Record, scope: dict[str, Any]) -> None:
+    def supply(self, run: Record) -> None:
+        """Put a data set in place, and record from here on."""
+        self.folder.supply(run)
+        if run["setup"]:
+            self.run_setup(run["setup"]["name"], run["setup"]["code"], run["variables"])
+        self.recorder.start_run()
+
+    def run_setup(self, name: str, code: str, variables: Record) -> None:
         """Run the instructor's code. What it defines goes into scope, unless the student has."""
-        if not (setup := run["setup"]):
-            return
-        defined = run["variables"] | {"__name__": "__main__", "__file__": scope["__file__"]}
-        action = partial(run_code, setup["code"], setup["name"], defined)
-        error = self.attempt(action, setup["name"], self.setup_seconds)
-        if isinstance(error, BaseException):
+        defined = variables | {"__name__": "__main__", "__file__": self.scope["__file__"]}
+        action = partial(run_code, code, name, defined)
+        if isinstance(error := self.attempt(action, name, "setup_seconds"), BaseException):
             frames = walk_tb(error.__traceback__)
-            lines = [line for frame, line in frames if frame.f_code.co_filename == setup["name"]]
-            place = place_of(setup["name"], lines[-1] if lines else getattr(error, "lineno", None))
-            send(kind="setup", errors=[place + str(self.error).removeprefix(setup["name"])])
+            lines = [line for frame, line in frames if frame.f_code.co_filename == name]
+            place = place_of(name, lines[-1] if lines else getattr(error, "lineno", None))
+            send(setup_errors=[place + self.recorder.errors[-1].removeprefix(name)])
         self.take_figures()  # they are not the student's
-        taken = self.students_part(scope)
+        taken = self.students_part()
         self.provided = {k: v for k, v in defined.items() if k not in taken and k[:2] != "__"}
-        scope.update(self.provided)
+        self.scope.update(self.provided)
 
-    def students_part(self, scope: dict[str, Any]) -> dict[str, Any]:
-        return {k: v for k, v in scope.items() if self.provided.get(k, self) is not v}
+    def students_part(self) -> Record:
+        return {k: v for k, v in self.scope.items() if self.provided.get(k, self) is not v}
 
-    def load(self, name: str, run: Record) -> tuple[dict[str, Any], list[Record]]:
-        """Run the file a statement at a time, so that one that fails costs only itself."""
-        self.folder.reset(run)
+    def start_afresh(self, name: str, run: Record) -> None:
+        self.folder.reset()
         for key in [key for key, module in sys.modules.items() if is_students_module(module)]:
             del sys.modules[key]  # a helper may have read the last data set
         importlib.invalidate_caches()
         forget_logging()
         sys.modules[name] = module = types.ModuleType(name)
-        scope, flags, steps = vars(module), 0, []
-        scope.update(run["variables"], __file__=str(self.folder.path / "submission.py"))
-        scope["get_ipython"] = partial(Shell, "shell")
-        self.provided = dict(run["variables"])
-        self.run_setup(run, scope)
-        self.recorder.start_run()
-        self.recorder.take_assigned(scope, [])
+        self.scope, self.provided = vars(module), dict(run["variables"])
+        self.scope.update(self.provided, __file__=str(self.folder.path / "submission.py"))
+        self.scope["get_ipython"] = partial(Shell, "shell")
+        self.supply(run)
+        self.recorder.take_assigned(self.scope)
+
+    def load(self, name: str, run: Record) -> list[Record]:
+        """Run the file a statement at a time, so that one that fails costs only itself."""
+        self.start_afresh(name, run)
+        flags, steps = 0, []
         for statement in self.statements:
-            node = statement.node
+            node, place = statement.node, statement.place
             if statement in self.stuck or len(self.stuck) >= MOST_STUCK:
                 continue
             if isinstance(node, ast.ImportFrom) and node.module == "__future__":
                 flags = __future__.annotations.compiler_flag
             # A slow import is the machine's doing.
-            action = partial(self.execute, statement, scope, flags)
-            outcome = self.attempt(
-                action, statement.place, 0 if isinstance(node, IMPORTS) else None
-            )
+            limit = "" if isinstance(node, IMPORTS) else "seconds"
+            outcome = self.attempt(partial(self.execute, statement, flags), place, limit)
             if name == "__main__":
-                step = self.attempt(
-                    partial(self.step, statement, scope, self.error), statement.place
-                )
+                step = self.attempt(partial(self.step, statement), place)
                 steps += [step] if isinstance(step, dict) else []
             if self.figures:
                 ends_cell = statement.cell and statement.is_echoed
-                self.attempt(self.figures.show if ends_cell else self.figures.note, statement.place)
-            if is_timeout(outcome):
+                self.attempt(self.figures.show if ends_cell else self.figures.note, place)
+            if isinstance(outcome, Stop) and outcome.args == ("timed out",):
                 self.stuck.add(statement)
-                send(kind="alive")
+                send()  # a sign of life
             if isinstance(outcome, SystemExit) and name == "__main__":
                 break
         if not self.figures and (pyplot := sys.modules.get("matplotlib.pyplot")):
             pyplot.close("all")
-        return scope, steps
+        return steps
 
-    def execute(self, statement: Statement, scope: dict[str, Any], flags: int) -> None:
+    def execute(self, statement: Statement, flags: int) -> None:
         node, file = statement.node, f"submission:{statement.cell}"
         # A string on its own is a comment.
         if isinstance(node, ast.Expr) and not isinstance(getattr(node.value, "value", 0), str):
-            value = eval(compile(ast.Expression(node.value), file, "eval", flags), scope)
+            value = eval(compile(ast.Expression(node.value), file, "eval", flags), self.scope)
             if statement.is_echoed:
                 self.recorder.display(value)
         else:
-            exec(compile(ast.Module([node], []), file, "exec", flags), scope)
+            exec(compile(ast.Module([node], []), file, "exec", flags), self.scope)
 
-    def step(self, statement: Statement, scope: dict[str, Any], error: str | None) -> Record:
-        step = statement.description | self.recorder.take_output() | {"error": error}
-        return step | {"assigned": self.recorder.take_assigned(scope, statement.uses)}
+    def step(self, statement: Statement) -> Record:
+        step = {"place": statement.place, "code": statement.code} | self.recorder.take_output()
+        return step | {"assigned": self.recorder.take_assigned(self.scope, statement.names)}
 
     def take_figures(self) -> list[Record]:
         taken = self.attempt(self.figures.take, self.recorder.place) if self.figures else []
         return taken if isinstance(taken, list) else []
-
-    def record(self, steps: list[Record], value: Any = None) -> Record:
-        record = {"steps": steps, "value": value, "errors": self.errors}
-        return record | {"opened": self.folder.is_data_opened(), "figures": self.take_figures()}
-
-    def run_script(self, runs: list[Record]) -> None:
-        opened = False
-        for run in runs:
-            if run["is_altered"] and not opened:
-                return  # it would only do the same again
-            if (key := repr(run)) not in self.finished:
-                self.errors = []
-                self.finished[key] = self.record(self.load("__main__", run)[1])
-            send(kind="run", **self.finished[key])
-            opened = opened or self.finished[key]["opened"]
-
-    def run_function(self, name: str, runs: list[Record]) -> None:
-        scope, _ = self.load("submission", runs[0])
-        self.take_figures()  # the script has a run of its own
-        own = self.students_part(scope)
-        call = self.attempt(partial(calling.find, name, own, len(runs[0]["arguments"])))
-        send(kind="loaded", errors=self.errors, found=callable(call))
-        for run in runs if callable(call) else ():
-            self.errors = []
-            self.folder.supply(run)
-            self.run_setup(run, scope)
-            self.recorder.start_run()
-            outcome = self.attempt(partial(call, run["arguments"]), name)
-            value, attributes = (None, {}) if isinstance(outcome, BaseException) else outcome
-            step: Record = {"place": name, "code": "", "uses": [], "literals": []}
-            step |= {"assigned": attributes, "error": self.error} | self.recorder.take_output()
-            send(kind="run", **self.record([step], value))
-            if is_timeout(outcome):
-                return
 
     def take_over(self) -> None:
         """Make this process look like the student's own computer."""
         sys.argv = ["submission.py"]
         sys.path.append(str(self.folder.path))
         sys.dont_write_bytecode = True
+        for fonts in Path(__file__).parent.glob(
+            "fontlist*json"
+        ):  # which matplotlib is slow to make
+            shutil.copy(fonts, os.environ["MPLCONFIGDIR"])
         self.folder.take_over_paths()
         importer = Importer(self.folder, self.recorder)
         if self.figures:
@@ -261,30 +234,14 @@ def forget_logging() -> None:
             getattr(logger, "handlers", []).clear()
 
 
-def is_timeout(outcome: object) -> bool:
-    return isinstance(outcome, Stop) and outcome.args == ("timed out",)
-
-
 def time_out(*_: object) -> None:
     raise Stop("timed out")
 
 
 def main() -> None:
-    job = json.load(sys.stdin)
-    send(kind="ready")
-    try:
-        session = Session(job)
-        send(kind="source", names=session.names(), errors=session.errors)
-    except NoIPython:
-        return send(kind="lacking")
-    for name, text in job["fonts"].items():
-        write(Path(os.environ["MPLCONFIGDIR"], name), text)
-    session.take_over()
-    for task in job["tasks"]:
-        session.errors = []
-        if task["function"]:
-            session.run_function(task["function"], task["runs"])
-        else:
-            session.run_script(task["runs"])
-        send(kind="done")
-    time.sleep(5)  # until we are ended, so that our children can still be traced to us
+    send()  # a greeting
+    with open(4, "rb") as requests:
+        session = Session(json.loads(next(requests)))
+        send(**session.read_code())
+        for run in map(json.loads, requests):
+            send(**getattr(session, run["action"])(run))

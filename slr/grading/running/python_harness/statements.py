@@ -1,10 +1,10 @@
-"""From cells of code to top-level statements, and the names and numbers written in them."""
+"""From cells of code to top-level statements, and the names used in them."""
 
 import ast
-import builtins
 import importlib
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,7 +16,6 @@ PYLAB = "import numpy, numpy as np, matplotlib, pylab, matplotlib.pyplot as plt"
 PYLAB_STARS = "; from pylab import *; from numpy import *"
 # A magic, a shell line, a call for help, or a cell that is indented as a whole.
 MAYBE_IPYTHON = re.compile(r"(?m)(^|=)[ \t]*[%!?]|\?[ \t]*$|\A\n*[ \t]+\S")
-NUMBER = re.compile(r"(?<![\w.])-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 
 
 class NoIPython(Exception):
@@ -34,34 +33,16 @@ class Statement:
         return place_of(self.cell, self.node.lineno)
 
     @cached_property
-    def description(self) -> dict[str, object]:
-        code, literals = ast.unparse(self.node)[:300], list(numbers_in(self.node))
-        return {"place": self.place, "code": code, "uses": self.uses, "literals": literals}
+    def code(self) -> str:
+        return ast.unparse(self.node)
 
     @cached_property
-    def uses(self) -> list[str]:
-        nodes = list(ast.walk(self.node))
-        read = [node.target for node in nodes if isinstance(node, ast.AugAssign)]
-        read += [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)]
-        return sorted({n.id for n in read if isinstance(n, ast.Name)} - vars(builtins).keys())
+    def names(self) -> set[str]:
+        return {node.id for node in ast.walk(self.node) if isinstance(node, ast.Name)}
 
 
 def place_of(cell: str, line: int | None) -> str:
     return ", ".join(filter(None, [cell, f"line {line}" if line else ""]))
-
-
-def numbers_in(node: ast.AST) -> Iterator[float]:
-    """Those in text count too, since print("Slope: 3.45") is as typed as slope = 3.45."""
-    match node:
-        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float()) as number):
-            yield from (-value for value in numbers_in(number))
-        case ast.FormattedValue(value):  # and not the .3f after it
-            yield from numbers_in(value)
-        case ast.Constant(int() | float() | str() as value):
-            yield from map(float, NUMBER.findall(str(value)))
-        case _:
-            for child in ast.iter_child_nodes(node):
-                yield from numbers_in(child)
 
 
 def parse(cell: str, code: str) -> list[Statement]:
@@ -132,17 +113,19 @@ def magic_in(node: ast.AST) -> list[str]:
     return []
 
 
-def files_written(statements: list[Statement]) -> Iterator[str]:
-    """The code in %%writefile cells."""
+def nodes_in(statements: list[Statement]) -> Iterator[ast.AST]:
+    """With those of the files that %%writefile cells write."""
     for statement in statements:
+        yield from ast.walk(statement.node)
         match magic_in(statement.node):
             case ["writefile" | "file", _, body]:
-                yield body
+                with suppress(*UNPARSABLE):
+                    yield from nodes_in(parse("", body))
 
 
 def names_used(statements: list[Statement]) -> Iterator[str]:
     """Everything imported or reached through an import, in full: numpy.polyfit."""
-    nodes = [node for statement in statements for node in ast.walk(statement.node)]
+    nodes = list(nodes_in(statements))
     imported, starred, names = {}, [], []
     for node in nodes:
         if isinstance(node, IMPORTS):

@@ -10,7 +10,7 @@ sought <- NULL  # the last path that this statement tried to read and that led n
 really_exists <- file.exists
 
 # Start empty, because a copy that the last run saved would hold the last run's data.
-reset_folder <- function(run) {
+reset_folder <- function() {
   unlink(folder, recursive = TRUE)
   dir.create(folder, showWarnings = FALSE)
   setwd(folder)
@@ -19,10 +19,9 @@ reset_folder <- function(run) {
     dir.create(dirname(name), showWarnings = FALSE, recursive = TRUE)
     try(writeLines(job$modules[[name]], name), silent = TRUE)
   }
-  supply(run)
 }
 
-supply <- function(run) {
+supply_files <- function(run) {
   paths <- file.path(folder, names(run$files))
   file.copy(unlist(run$files), paths, overwrite = TRUE, copy.mode = FALSE)
   Sys.setFileTime(paths, .POSIXct(0))

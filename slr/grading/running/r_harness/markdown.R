@@ -68,7 +68,7 @@ knit_lines <- function(lines, file = "", options = NULL) {
       end_figures()
       run_statements(parse_lines(code, file, numbers[positions(code, lines[numbers])]))
     }))
-    if (inherits(outcome, "failure")) add_step(header, outcome)
+    if (inherits(outcome, "failure")) add_step(header)
   }
 }
 
@@ -117,7 +117,8 @@ inline_statements <- function(lines, file, numbers) {
     values <- lapply(substring(text, from[inside] + 3, to[inside] - 1), inline_code)
     parts <- c(rbind(as.list(words), c(values, "\n")))
     place <- place_of(file, numbers[length(lines_of(substring(text, 1, from[inside[1]])))])
-    statement(as.call(c(record_cat, parts, sep = "")), place, trimws(substring(text, start, end)))
+    sentence <- gsub("#", "", substring(text, start, end))  # in prose it starts no comment
+    statement(as.call(c(record_cat, parts, sep = "")), place, trimws(sentence))
   }))
 }
 

@@ -13,6 +13,7 @@ running <- ""  # the place of the statement that is running
 NO_OUTPUT <- list(place = character(), is_text = logical(), content = character())
 output <- NO_OUTPUT
 models <- character()
+errors <- character()
 spent <- 0
 globals <- list()  # as they were after the last statement
 
@@ -121,11 +122,11 @@ record_table <- function(x, ...) {
 }
 
 take_output <- function() {
-  pieces <- ifelse(output$is_text, paste0('"text":', quoted(output$content)), paste0('"value":', output$content))
-  pieces <- sprintf('{"place":%s,%s}', quoted(output$place), pieces)
-  taken <- c(output = json_array(pieces), models = json_array(models))
+  values <- ifelse(output$is_text, quoted(output$content), output$content)
+  pieces <- sprintf('{"place":%s,"value":%s}', quoted(output$place), values)
+  taken <- c(output = json_array(pieces), models = json_array(models), errors = json_texts(errors))
   output <<- NO_OUTPUT
-  models <<- character()
+  models <<- errors <<- character()
   taken
 }
 

@@ -1,33 +1,35 @@
-# The tasks, their runs and their time limits.
+# The grader's requests, and the time limits. They come and go as python_harness/session.py says,
+# except that a request is written in R.
 
 MOST_STUCK <- 3  # endless loops at the top level, before we stop trying
-MOST_ERRORS <- 20
-errors <- character()
+job <- NULL
 syntax_errors <- character()
 stuck <- character()
 statements <- list()  # of a document, those that knitr has handed over so far
 is_script <- FALSE  # and not a file that is loaded for its function
 is_over <- FALSE  # whether the code has ended itself
 steps <- character()
-finished <- list()  # runs of a script, which tasks often share
+target <- NULL  # the function that the task names
+
+receive <- function() {
+  channel <- file("/dev/fd/4", "rb", raw = TRUE)
+  on.exit(close(channel))
+  eval(parse(text = readLines(channel, 1, encoding = "UTF-8"), keep.source = FALSE, encoding = "UTF-8"))
+}
 
 # Each field is JSON already.
-send <- function(kind, ...) {
+send <- function(fields = character()) {
+  force(fields)  # the student's code may close every connection
   channel <- file("/dev/fd/3", "a", raw = TRUE)
-  writeLines(json_object(c(kind = quoted(kind), ...)), channel, useBytes = TRUE)
+  writeLines(json_object(fields), channel, useBytes = TRUE)
   close(channel)
 }
 
 note <- function(place, message) {
   if (grepl("reached (CPU|elapsed) time limit", message)) message <- "timed out"
   package <- regmatches(message, regexec("there is no package called .([[:alnum:].]+)", message))
-  noted <- if (!is_dispensable(package[[1]][2])) substr(paste0(place, ": ", message), 1, 300)
-  errors <<- utils::head(c(errors, noted), MOST_ERRORS)
-  structure(list(message, noted = noted), class = "failure")
-}
-
-error_of <- function(outcome) {
-  if (inherits(outcome, "failure") && length(outcome$noted)) quoted(outcome$noted) else "null"
+  if (!is_dispensable(package[[1]][2])) errors <<- union(errors, substr(paste0(place, ": ", message), 1, 300))
+  structure(list(message), class = "failure")
 }
 
 # The action's result, or a failure.
@@ -58,9 +60,9 @@ execute <- function(statement) {
   NULL
 }
 
-add_step <- function(statement, outcome) {
+add_step <- function(statement) {
   if (!is_script) return()
-  about <- c(statement$description, uses = json_texts(uses_of(statement)), error = error_of(outcome))
+  about <- c(place = quoted(statement$place), code = quoted(statement$source))
   steps <<- c(steps, json_object(c(about, assigned = take_assigned(), take_output())))
 }
 
@@ -68,16 +70,16 @@ add_step <- function(statement, outcome) {
 run_statements <- function(some) {
   if (job$is_markdown) statements <<- c(statements, some)
   for (statement in some) {
-    key <- paste(statement$description, collapse = "")
+    key <- paste(statement$place, statement$source)
     if (is_over || key %in% stuck || length(stuck) >= MOST_STUCK) next
     keep_in_front()
     if (!job$is_markdown && cell_of(statement$place) != cell_of(running)) end_figures()
     outcome <- attempt(with_compiler(execute(statement)), statement$place)
-    add_step(statement, outcome)
+    add_step(statement)
     note_figures(statement$place)
     if (failed(outcome, "timed out")) {
       stuck <<- c(stuck, key)
-      send("alive")
+      send()  # a sign of life
     }
     if (failed(outcome, "quit") && is_script) is_over <<- TRUE
   }
@@ -87,16 +89,13 @@ run_statements <- function(some) {
 run_setup <- function(setup) {
   if (is.null(setup)) return()
   students <- take_workspace()
-  before <- errors
-  errors <<- character()
   code <- attempt(parse(text = setup$code, keep.source = TRUE), setup$name)
   for (i in seq_along(code)) {
     if (length(errors)) break
     place <- place_of(setup$name, attr(code, "srcref")[[i]][1])
     attempt(eval(code[[i]], globalenv()), place, job$setup_seconds)
   }
-  if (length(errors)) send("setup", errors = json_texts(errors))
-  errors <<- before
+  if (length(errors)) send(c(setup_errors = json_texts(errors)))
   take_figures()  # they are not the student's
   provide(take_workspace())
   list2env(students, globalenv())
@@ -108,27 +107,30 @@ take_workspace <- function() {
   objects
 }
 
-# Gives the steps.
+# Put a data set in place, and record from here on.
+supply <- function(run) {
+  supply_files(run)
+  run_setup(run$setup)
+  start_recording()
+  steps <<- character()
+}
+
 load_file <- function(run, as_script) {
-  reset_folder(run)
+  reset_folder()
   rm(list = ls(globalenv(), all.names = TRUE), envir = globalenv())
   detach_data()
   attach_stand_ins(lapply(run$variables, argument), as_script)
-  run_setup(run$setup)
-  start_recording()
+  supply(run)
   is_script <<- as_script
   is_over <<- FALSE
-  steps <<- character()
   if (job$is_markdown) {
     statements <<- list()
     run_document(lines_of(job$cells[[1]][[2]]))
-    send_source()
   } else {
     run_statements(statements)
   }
   while (sink.number() > 0) sink()
   grDevices::graphics.off()
-  steps
 }
 
 # The student's loops run as fast here as at home.
@@ -138,72 +140,54 @@ with_compiler <- function(action) {
   action
 }
 
-run_record <- function(steps, value = "null") {
-  force(steps)
-  opened <- json_flag(is_data_opened())
-  c(steps = json_array(steps), value = value, errors = json_texts(errors), opened = opened, figures = take_figures())
+about_code <- function() {
+  c(names = json_texts(names_used(statements)), syntax_errors = json_texts(syntax_errors))
 }
 
-run_script <- function(runs) {
-  opened <- FALSE
-  for (run in runs) {
-    if (run$is_altered && !opened) return()  # it would only do the same again
-    key <- deparse1(run, control = "all")
-    if (is.null(finished[[key]])) {
-      errors <<- character()
-      record <- run_record(load_file(run, as_script = TRUE))
-      finished[[key]] <<- record
-    }
-    send("run", finished[[key]])
-    opened <- opened || finished[[key]][["opened"]] == "true"
-  }
+# A last step holds whatever no statement has taken.
+run_record <- function(place = "") {
+  last <- json_object(c(place = quoted(place), take_output()))
+  record <- c(steps = json_array(c(steps, last)), opened = json_flag(is_data_opened()), figures = take_figures())
+  # Which of a document's code counts is known only once it has run.
+  c(record, if (job$is_markdown && !nzchar(place)) about_code())
 }
 
-run_function <- function(name, runs) {
-  load_file(runs[[1]], as_script = FALSE)
-  take_figures()  # the script has a run of its own
-  target <- attempt(find_function(name), name)
-  send("loaded", errors = json_texts(errors), found = json_flag(is.function(target)))
-  if (!is.function(target)) return()
-  for (run in runs) {
-    errors <<- character()
-    supply(run)
-    run_setup(run$setup)
-    start_recording()
-    arguments <- lapply(run$arguments, argument)
-    outcome <- attempt(with_compiler(do.call(target, arguments, envir = globalenv())), name)
-    if (job$draws) attempt(draw(outcome), name)
-    note_figures(name)
-    step <- c(place = quoted(name), code = quoted(""), uses = "[]", literals = "[]", assigned = "{}")
-    value <- if (inherits(outcome, "failure")) "null" else plain_result(outcome)
-    send("run", run_record(json_object(c(step, take_output(), error = error_of(outcome))), value))
-    if (failed(outcome, "timed out")) return()
-  }
+read_code <- function() {
+  take_over_paths()
+  take_over_packages()
+  options(device = open_device, width = 200)
+  if (job$is_markdown && !requireNamespace("knitr", quietly = TRUE)) return(c(steps = "[]", lacking = "true"))
+  if (job$is_markdown) take_over_knitr() else statements <<- parse_cells(job$cells)
+  c(steps = "[]", about_code())
 }
 
-# Which of a document's code counts is known only once it has run.
-send_source <- function() {
-  used <- names_used(statements)
-  errors <- syntax_errors
-  for (name in names(job$modules)[basename(as.character(names(job$modules))) %in% basename(used)]) {
-    used <- c(used, names_used(parse_lines(lines_of(job$modules[[name]]))))
-  }
-  syntax_errors <<- errors  # those of other files are reported if they are loaded
-  send("source", names = json_texts(used), errors = json_texts(errors))
+run_script <- function(run) {
+  load_file(run, as_script = TRUE)
+  run_record()
+}
+
+load_function <- function(run) {
+  load_file(run, as_script = FALSE)
+  target <<- attempt(find_function(run$`function`), run$`function`)
+  c(run_record(), found = json_flag(is.function(target)))
+}
+
+call_function <- function(run) {
+  supply(run)
+  name <- run$`function`
+  arguments <- lapply(run$arguments, argument)
+  outcome <- attempt(with_compiler(do.call(target, arguments, envir = globalenv())), name)
+  if (job$draws) attempt(draw(outcome), name)
+  note_figures(name)
+  c(run_record(name), value = if (inherits(outcome, "failure")) "null" else plain_result(outcome))
 }
 
 main <- function() {
-  send("ready")
-  take_over_paths()
-  take_over_packages()
-  if (job$is_markdown && !requireNamespace("knitr", quietly = TRUE)) return(send("lacking"))
-  if (job$is_markdown) take_over_knitr() else statements <<- parse_cells(job$cells)
-  send_source()
-  options(device = open_device, width = 200)
-  for (task in job$tasks) {
-    errors <<- character()
-    if (is.null(task$`function`)) run_script(task$runs) else run_function(task$`function`, task$runs)
-    send("done")
+  send()  # a greeting
+  job <<- receive()
+  send(read_code())
+  repeat {
+    run <- receive()
+    send(get(run$action)(run))
   }
-  Sys.sleep(5)  # until we are ended, so that our children can still be traced to us
 }

@@ -1,6 +1,6 @@
-# From cells of code to top-level statements, and the names and numbers written in them.
+# From cells of code to top-level statements, and the names used in them.
 
-NUMBER <- "(?<![\\w.])-?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?"
+MOST_ERRORS <- 20
 
 place_of <- function(cell, line) sub("^, ", "", paste0(cell, ", line ", line))
 cell_of <- function(place) sub("line [0-9]+$", "", place)
@@ -67,12 +67,7 @@ parse_cells <- function(cells) {
 lines_of <- function(text) strsplit(paste0(text, "\n"), "\n", fixed = TRUE)[[1]]
 
 statement <- function(code, place, source) {
-  text <- substr(paste(source, collapse = "\n"), 1, 300)
-  description <- c(
-    place = quoted(place), code = quoted(text),
-    literals = json_array(json_numbers(numbers_in(code)))
-  )
-  list(code = code, place = place, description = description, reads = names_read(code))
+  list(code = code, place = place, source = paste(source, collapse = "\n"))
 }
 
 head_of <- function(code) if (is.name(code[[1]])) as.character(code[[1]]) else ""
@@ -81,36 +76,6 @@ head_of <- function(code) if (is.name(code[[1]])) as.character(code[[1]]) else "
 parts_of <- function(code) {
   parts <- as.list(code)
   parts[!vapply(parts, identical, NA, quote(expr = ))]
-}
-
-# Those in text count too, since cat("Slope: 3.45") is as typed as slope <- 3.45.
-numbers_in <- function(code) {
-  if (inherits(code, "srcref")) return(NULL)
-  if (is.numeric(code)) return(code)
-  if (is.character(code) && grepl("[0-9]", code[1])) {
-    return(as.numeric(regmatches(code, gregexpr(NUMBER, code, perl = TRUE))[[1]]))
-  }
-  if (!is.call(code)) return(NULL)
-  if (head_of(code) == "-" && length(code) == 2 && is.numeric(code[[2]])) return(-code[[2]])
-  unlist(lapply(parts_of(code), numbers_in), use.names = FALSE)
-}
-
-# Variables, and not the functions called, the name assigned to or the field after a $.
-names_read <- function(code) {
-  if (is.name(code)) return(as.character(code))
-  if (!is.call(code)) return(character())
-  head <- head_of(code)
-  parts <- parts_of(code)
-  if (head %in% c("$", "@")) parts <- parts[1:2]
-  if (head %in% c("<-", "<<-", "=") && !is.call(code[[2]])) parts <- parts[-2]
-  if (nzchar(head)) parts <- parts[-1]
-  unique(as.character(unlist(lapply(parts, names_read))))
-}
-
-# The variables that it reads, and the student's own functions that it calls.
-uses_of <- function(statement) {
-  called <- setdiff(all.names(statement$code), all.vars(statement$code))
-  union(statement$reads, intersect(called, names(globals)))
 }
 
 # The functions called or passed on, as in lapply(formulas, lm), and the packages loaded, less what

@@ -5,16 +5,23 @@ here, and the rest of the grader can rely on these types.
 """
 
 import math
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ...marking.working import Array
-from .printed_text import NUMBER, read_number
 
 MOST_STEPS = 5000
+MOST_ERRORS = 20
 MOST_DEPTH = 8
+# Python and R write these alike. A name is read unless it is being given a value.
+QUOTED_OR_COMMENT = re.compile(r"""(?s)(["'])(?:\\.|(?!\1).)*+\1?|#[^\n]*""")
+NAME_READ = re.compile(r"(?<![\w.$@])([^\W\d][\w.]*+)(?! *(?:<<?-|=(?!=)))")
+LITERAL = re.compile(r"(?<![\w.])(?>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?![efg%]})")
+Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -58,38 +65,60 @@ class Step:
     place: str = ""
     code: str = ""
     uses: list[str] = field(default_factory=list)
-    literals: list[float] = field(default_factory=list)
+    literals: set[float] = field(default_factory=set)  # without their signs
     assigned: dict[str, Value] = field(default_factory=dict)
     output: list[tuple[str, Value]] = field(default_factory=list)  # each with the line that gave it
     models: list[Model] = field(default_factory=list)  # those fitted, whether or not shown
-    error: str = ""
+    errors: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Run:
-    steps: list[Step]
-    returned: Value
+    steps: list[Step] = field(default_factory=list)
+    returned: Value = None
+    is_data_opened: bool = False
+    figures: dict[bytes, str] = field(default_factory=dict)  # each file, and where it was drawn
+
+    @property
+    def errors(self) -> list[str]:
+        return [error for step in self.steps for error in step.errors][:MOST_ERRORS]
 
 
-def read_run(record: dict[str, Any]) -> Run:
-    entries = items(record.get("steps"), dict)[:MOST_STEPS]
-    return Run([read_step(entry) for entry in entries], read_value(record.get("value")))
+def read_run(record: Record) -> Run:
+    figures: dict[bytes, str] = {}
+    for figure in items(record.get("figures"), dict):
+        with suppress(ValueError):
+            figures.setdefault(bytes.fromhex(text(figure.get("hex"))), place_of(figure))
+    steps = list(map(read_step, items(record.get("steps"), dict)[:MOST_STEPS]))
+    return Run(steps, read_value(record.get("value")), bool(record.get("opened")), figures)
 
 
-def read_step(entry: dict[str, Any]) -> Step:
-    output = items(entry.get("output"), dict)
+def read_step(entry: Record) -> Step:
+    code, output = text(entry.get("code")), items(entry.get("output"), dict)
     return Step(
-        place=text(entry.get("place"))[:100],
-        code=text(entry.get("code")),
-        uses=items(entry.get("uses"), str),
-        literals=items(entry.get("literals"), float),
+        place_of(entry),
+        code[:300],
+        *written_in(code),
         assigned={name: read_value(value) for name, value in pairs(entry.get("assigned"))},
-        output=[
-            (text(e.get("place"))[:100], read_value(e.get("text", e.get("value")))) for e in output
-        ],
-        models=[read_model(raw) for raw in items(entry.get("models"), dict)],
-        error=text(entry.get("error")),
+        output=[(place_of(each), read_value(each.get("value"))) for each in output],
+        models=list(map(read_model, items(entry.get("models"), dict))),
+        errors=items(entry.get("errors"), str),
     )
+
+
+def written_in(code: str) -> tuple[list[str], set[float]]:
+    r"""The names that a statement reads, and its numbers.
+
+    Those in text count too, since print("Slope: 3.45") is as typed as slope = 3.45.
+
+    >>> written_in(r"b = fit.params * -2; print(f'#\n3.5: {x1:.3f}')  # not 4")
+    (['fit.params', 'fit', 'print', 'f', 'x1'], {2.0, 3.5})
+    """
+    code = QUOTED_OR_COMMENT.sub(lambda match: match[0] if match[1] else "", code)
+    code = re.sub(r"\\[nt]", " ", code)
+    # A dot is part of a name in R, and ends it in Python.
+    names = (part for name in NAME_READ.findall(code) for part in (name, name.partition(".")[0]))
+    return list(dict.fromkeys(names)), set(map(float, LITERAL.findall(code)))
 
 
 def read_value(raw: Any, depth: int = 0) -> Value:
@@ -109,20 +138,24 @@ def read_value(raw: Any, depth: int = 0) -> Value:
     return read_model(raw) if kind == "model" else None
 
 
-def read_model(raw: dict[str, Any]) -> Model:
+def read_model(raw: Record) -> Model:
     found = {key: floats(value) for key, value in pairs(raw.get("numbers")) if value != []}
     terms = labels(raw.get("terms"), len(found.get("coefficients", ())))
-    response, formula, place = (text(raw.get(k))[:300] for k in ("response", "formula", "place"))
+    response, formula = (text(raw.get(key))[:300] for key in ("response", "formula"))
     n = int(rows) if isinstance(rows := raw.get("n"), float) and math.isfinite(rows) else None
-    return Model(found, terms, response, formula, n, place)
+    return Model(found, terms, response, formula, n, place_of(raw))
 
 
-def read_table(raw: dict[str, Any]) -> Table | None:
+def read_table(raw: Record) -> Table | None:
     rows = [floats(row) for row in items(raw.get("values"), list)]
     if len({row.size for row in rows}) != 1 or not rows[0].size:
         return None
     columns = labels(raw.get("columns"), rows[0].size)
     return Table(labels(raw.get("rows"), len(rows)), columns, np.array(rows))
+
+
+def place_of(raw: Record) -> str:
+    return text(raw.get("place"))[:100]
 
 
 def text(raw: Any) -> str:
@@ -144,16 +177,3 @@ def labels(raw: Any, count: int) -> list[str] | None:
 def floats(raw: Any) -> Array:
     cells = raw if isinstance(raw, list) else [raw]
     return np.array([cell if isinstance(cell, float) else math.nan for cell in cells])
-
-
-def numbers_in(value: Value) -> list[float]:
-    if isinstance(value, float):
-        return [value]
-    if isinstance(value, str):
-        return [read_number(value.strip())] if NUMBER.fullmatch(value.strip()) else []
-    if isinstance(value, Table):
-        return list(value.cells.ravel().tolist())
-    if isinstance(value, Named | list):
-        inner = value.values if isinstance(value, Named) else value
-        return [number for item in inner for number in numbers_in(item)]
-    return []
