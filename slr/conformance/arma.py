@@ -6,20 +6,18 @@ allowances are statistical, not numerical.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import linalg, special
 
 from ..base.arithmetic import Array, quietly
-from ..reference.quantities import PER_NEW_ROW, VECTORS
-from .expectations import Expectation, Target, numbers_of
-from .tolerances import SMALLEST_P
+from ..reference.quantities import PER_NEW_ROW
+from .tolerances import SMALLEST_P, Target, numbers_of
 
 SHARE = 0.02  # of a standard error, by which an estimate may miss
-OUTER_PRODUCT = "takes standard errors from the outer product of gradients, as statsmodels does"
-UNSCALED = "gives ARMA residuals as plain errors of prediction, not scaled to one variance"
 
 
 def autocovariances(ar: Array, ma: Array, count: int) -> Array:
@@ -34,15 +32,19 @@ def autocovariances(ar: Array, ma: Array, count: int) -> Array:
     return np.array(found)
 
 
-@dataclass(frozen=True, eq=False)
 class Series:
     """The data and then the new rows. Its parameters θ are the coefficients and then σ."""
 
-    y: Array  # NaN in the gaps and the new rows
-    x: Array  # a row for each regressor
-    new: int
-    order: list[int]  # d is 0 or 1
-    level: float
+    def __init__(
+        self, stored: dict[str, Any], data: Any, newdata: Any, order: list[int], level: float
+    ) -> None:
+        self.stored, self.order, self.level = numbers_of(stored), order, level  # d is 0 or 1
+        self.new = len(newdata.get("x") or newdata["time"])
+        self.y = np.array([*data["y"], *[None] * self.new], float)
+        ones, names = np.ones(len(self.y)), stored["terms"][order[0] + order[2] :]
+        self.x = np.array([ones if k == "intercept" else data[k] + newdata[k] for k in names])
+        self.theta = np.append(stored["coefficients"], stored["sigma"])
+        self.misses = SHARE * np.append(stored["std_errors"], stored["sigma"])
 
     def predictions(self, theta: Array) -> tuple[Array, Array]:
         """The mean and standard deviation of each period, given those before it."""
@@ -62,13 +64,14 @@ class Series:
         variance = np.diag(covariance) - (shows**2).sum(axis=0)
         return mean, theta[-1] * np.sqrt(np.append([math.inf] * d, variance))
 
-    def outer_product_errors(self, theta: Array, steps: Array) -> Array:
+    def outer_product_errors(self, theta: Array) -> Array:
         """The information is also the variance of the gradient, summed over the periods."""
 
         def log_densities(theta: Array) -> Array:
             mean, sd = self.predictions(theta)
             return np.asarray(-np.log(sd) - ((self.y - mean) / sd) ** 2 / 2)
 
+        steps = self.misses / 100
         changes = [log_densities(theta + h) - log_densities(theta - h) for h in np.diag(steps)]
         gradients = np.nan_to_num(changes) / 2  # per step, which keeps the units out of it
         return np.asarray(steps * np.sqrt(np.diag(np.linalg.inv(gradients @ gradients.T))))[:-1]
@@ -86,10 +89,12 @@ class Series:
             found |= {f"{name}_lower": centre - z * error, f"{name}_upper": centre + z * error}
         return found
 
-    def targets(self, theta: Array, misses: Array, scaled: bool, se: Any) -> dict[str, Target]:
+    @quietly
+    def derived(self, se: Callable[[Array], Array], scaled: bool) -> dict[str, Target]:
         """Each answer may be out by what the misses in θ, and in `se(θ)`, can together do to it."""
+        theta, misses = self.theta, np.diag(self.misses)
         exact = self.answers(theta, se(theta), scaled)
-        moved = [self.answers(theta + miss, se(theta + miss), scaled) for miss in np.diag(misses)]
+        moved = [self.answers(theta + miss, se(theta + miss), scaled) for miss in misses]
         moved.append(self.answers(theta, se(theta) * (1 + SHARE), scaled))
         found: dict[str, Target] = {}
         for key, truth in exact.items():
@@ -99,33 +104,20 @@ class Series:
                 allowance = 2 * special.ndtr(t.allowance - abs(t.truth)) - truth + SMALLEST_P
             elif key in ("fitted", "residuals"):  # nothing predicts the period lost to a difference
                 allowance[: self.order[1]] = np.nanmax(abs(self.y))
-            found[key] = Target(truth, np.nan_to_num(allowance), 0 * truth)
+            found[key] = Target(truth, np.nan_to_num(allowance))
         return found
 
+    def targets(self) -> dict[str, Target]:
+        se, sigma = self.stored["std_errors"], self.stored["sigma"]
+        n = np.array([np.isfinite(self.y).sum() - self.order[1]], float)
+        bic = self.stored["aic"] + len(self.theta) * (np.log(n) - 2)
+        allowed: dict[str, Any] = {"n": 0, "log_likelihood": 0.01, "aic": 0.02, "bic": 0.02}
+        allowed |= {"coefficients": SHARE * se, **dict.fromkeys(PER_NEW_ROW, SHARE * sigma)}
+        return self.derived(lambda _: se, scaled=True) | {
+            key: Target(truth, allowed.get(key, SHARE * abs(truth)) + 0 * truth)
+            for key, truth in (self.stored | {"n": n, "bic": bic}).items()
+        }
 
-@quietly
-def arma_expectation(
-    stored: dict[str, Any], data: Any, newdata: Any, order: list[int], level: float
-) -> Expectation:
-    truths, new = numbers_of(stored), len(newdata.get("x") or newdata["time"])
-    y = np.array([*data["y"], *[None] * new], float)
-    names = stored["terms"][order[0] + order[2] :]
-    x = [np.ones(len(y)) if name == "intercept" else data[name] + newdata[name] for name in names]
-    series, se = Series(y, np.array(x), new, order, level), truths["std_errors"]
-    theta = np.append(truths["coefficients"], truths["sigma"])
-    misses = SHARE * np.append(se, truths["sigma"])
-
-    truths["n"] = n = np.array([np.isfinite(y).sum() - order[1]], float)
-    truths["bic"] = truths["aic"] + len(theta) * (np.log(n) - 2)
-    allowed = {"n": 0, "log_likelihood": 0.01, "aic": 0.02, "bic": 0.02, "coefficients": SHARE * se}
-    allowed |= dict.fromkeys(PER_NEW_ROW, SHARE * truths["sigma"])
-    targets = series.targets(theta, misses, True, lambda _: se) | {
-        key: Target(truth, allowed.get(key, SHARE * abs(truth)) + 0 * truth, 0 * truth)
-        for key, truth in truths.items()
-    }
-    others = series.targets(
-        theta, misses, False, lambda theta: series.outer_product_errors(theta, misses / 100)
-    )
-    named = dict.fromkeys(list(VECTORS.values())[1:], OUTER_PRODUCT)
-    named |= {"fitted": UNSCALED, "residuals": UNSCALED}
-    return Expectation(stored, targets, others={k: (name, others[k]) for k, name in named.items()})
+    @cached_property
+    def as_statsmodels(self) -> dict[str, Target]:
+        return self.derived(self.outer_product_errors, scaled=False)

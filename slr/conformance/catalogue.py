@@ -4,7 +4,6 @@ The data must be the same everywhere, so numpy and the C library have no part in
 from `random.random`, whose stream Python promises to keep, by way of decimal arithmetic.
 """
 
-import decimal
 import functools
 import json
 import random
@@ -13,7 +12,7 @@ from decimal import Decimal
 from importlib import resources
 from typing import Any
 
-from ..reference.oracle import CONTEXT
+from ..reference.oracle import exactly
 from .case import Case, some_rows
 
 VERSION = 3
@@ -271,5 +270,5 @@ def clusters() -> Iterator[Case]:
 def built_in() -> tuple[Case, ...]:
     groups = textbook, no_intercept, weights, factors, aliasing, missing, tiny_p, offsets
     more = rescaling, conditioning, arma, degenerate, terms, clusters
-    with decimal.localcontext(CONTEXT):
+    with exactly():
         return tuple(case for group in (*groups, *more) for case in group())

@@ -6,7 +6,6 @@ singles it out. A wrong name costs an author more than none, so in doubt none is
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -14,28 +13,26 @@ import numpy as np
 from ..base.arithmetic import Array, quietly
 from ..distributions import f_tail, t_critical, two_sided_tail
 from ..linear.robust import TYPES
-from ..reference.quantities import P_VALUES, ROBUST
+from ..reference.quantities import ESTIMATES, P_VALUES, ROBUST
 from ..simple import interval
 from . import degenerate
-from .cut_offs import CutOff, find_cut_off
-from .imitation import FROM_COEFFICIENTS, Run, Trial, mostly, trials
+from .imitation import Run, Trial, find_cut_off, mostly, rounds_to_single, squares_condition, trials
 from .judging import CaseVerdict
-from .lost_digits import rounds_to_single, squares_condition
 
-SOLVED = *FROM_COEFFICIENTS, "std_errors", "sigma", "r_squared", *P_VALUES
+SOLVED = *ESTIMATES, "std_errors", "sigma", "r_squared", *P_VALUES
 EASY = 1e3  # a condition number whose square costs few digits
 
 
 def easy(run: Run) -> list[CaseVerdict]:
     ordinary = (v for v in run if v.case.group not in ("offsets", "rescaling", "aliasing"))
-    return [v for v in ordinary if v.case.expected.condition < EASY]
+    return [v for v in ordinary if v.case.sizes.condition < EASY]
 
 
 def misses(run: Run, key: str) -> Iterator[tuple[CaseVerdict, Array, Array]]:
     """Each wrong answer for a quantity, beside the truth, where that is defined."""
     for verdict in run:
         if verdict.wrong(key) and key in verdict.given:
-            given, truth = verdict.given[key], verdict.case.expected.targets[key].truth
+            given, truth = verdict.given[key], verdict.case.numbers[key]
             if given.shape == truth.shape and (known := np.isfinite(truth)).any():
                 yield verdict, given[known], truth[known]
 
@@ -47,7 +44,7 @@ def first_solved(run: Run) -> str:
 
 def estimates(run: Run) -> list[Trial]:
     key = first_solved(run)
-    return trials(run, key) if key in FROM_COEFFICIENTS else []
+    return trials(run, key) if key in ESTIMATES else []
 
 
 def rounded_output(run: Run) -> bool:
@@ -93,15 +90,10 @@ def units(run: Run) -> bool:
 
 def weights_misused(run: Run) -> bool:
     """Another power of the weights gives the wrong numbers, or only the weighted cases fail."""
-
-    def reproduced(trial: Trial, power: float) -> bool:
-        x, y = replace(trial, w=trial.w**power).problem()
-        return trial.reproduced_by(np.linalg.lstsq(x, y, rcond=None)[0])
-
     key = first_solved(run)
     weighted = [v for v in run if v.case.weights and key in v.findings]
     wrong = [trial for trial in estimates(weighted) if trial.wrong]
-    if any(mostly([reproduced(trial, power) for trial in wrong]) for power in (0, 0.5, 2, -1)):
+    if any(mostly([trial.reproduced_with(power=k) for trial in wrong]) for k in (0, 0.5, 2, -1)):
         return True
     others = [v.wrong(key) for v in easy(run) if not v.case.weights and key in v.findings]
     return bool(others) and not any(others) and mostly([v.wrong(key) for v in weighted])
@@ -128,8 +120,7 @@ def one_sided(run: Run) -> bool:
 
 def with_df(verdict: CaseVerdict, key: str, df: float) -> Array:
     """What the quantity would be if only its own formula had these degrees of freedom."""
-    fit, targets = verdict.case.fit, verdict.case.expected.targets
-    truth = {name: target.truth for name, target in targets.items()}
+    fit, truth = verdict.case.fit, verdict.case.numbers
     if key == "p_values":
         return np.array([two_sided_tail(t, df) for t in truth["t_values"]])
     if key == "f_p_value":
@@ -167,8 +158,8 @@ def other_kind_of_errors(run: Run) -> str:
     kinds = dict(zip(("std_errors", *ROBUST), ("classical", *TYPES, "clustered")))
 
     def is_kind(verdict: CaseVerdict, key: str, other: str) -> bool:
-        target = verdict.case.expected.targets.get(other)
-        return target is not None and np.allclose(verdict.given[key], target.truth, 1e-6, 0, True)
+        truth = verdict.case.numbers.get(other)
+        return truth is not None and np.allclose(verdict.given[key], truth, 1e-6, 0, True)
 
     found = []
     for key in kinds:
@@ -211,14 +202,6 @@ CAUSES: dict[str, tuple[Callable[[Run], bool], str]] = {
 }
 
 
-def cut_off_advice(cut: CutOff) -> str:
-    return (
-        f"Rank cut-off: dropping the {cut.method} below a share of the largest, between "
-        f"{cut.low:.1e} and {cut.high:.1e}, gives the same wrong numbers in {len(cut.explained)} "
-        "of the cases. Scale the columns first, and keep the cut-off near 1e-15."
-    )
-
-
 @quietly
 def likely_causes(run: Run) -> dict[str, str]:
     run = [v for v in run if not v.case.order and v.case.group != degenerate.GROUP]
@@ -233,5 +216,5 @@ def likely_causes(run: Run) -> dict[str, str]:
     # The finest cut-off that X′X allows is about 1e-8 in X, so that one comes with the method.
     if cut and not ("normal-equations" in causes and cut.low < 1e-7):
         causes.pop("units", None)  # the cut-off is the threshold that its advice would ask for
-        return {"rank-cut-off": cut_off_advice(cut)} | causes
+        return {"rank-cut-off": cut.advice()} | causes
     return causes

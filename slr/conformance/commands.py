@@ -13,7 +13,7 @@ from .case import Case
 from .catalogue import VERSION
 from .export import save_request, write_cases
 from .scorecard import Scorecard
-from .testing import TIMEOUT, choose_cases, conform
+from .testing import TIMEOUT, conform, select, whole_suite
 
 
 def suite_parser(name: str, description: str) -> argparse.ArgumentParser:
@@ -28,7 +28,7 @@ def cases_command(argv: list[str]) -> int:
     parser = suite_parser("cases", "Write the case suite and its answers as plain files.")
     parser.add_argument("folder", metavar="DIR", type=Path)
     options = parser.parse_args(argv)
-    cases = choose_cases(options.only, options.nist)
+    cases = select(whole_suite(options.nist), options.only)
     write_cases(cases, options.folder)
     print(printable(f"Wrote {len(cases)} cases of suite version {VERSION} to {options.folder}."))
     return 0

@@ -6,21 +6,16 @@ column is constant or that there are too few rows. It cannot tell an exact fit f
 """
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from ..base.arithmetic import Array
 from ..linear.lm import Fit
 from ..reference.quantities import LIKELIHOOD, P_VALUES, PER_COEFFICIENT
-from .expectations import Target
-from .programs import Trouble
-from .tolerances import ENOUGH_DIGITS
+from .tolerances import ENOUGH_DIGITS, Target
 
 GROUP = "degenerate"
-# Python, R and Node exit with status 1 when an error is not caught.
-UNCAUGHT_ERRORS = "raised ", "ended with status 1 "
 P_VALUE_OF = {"t_values": "p_values", "f_statistic": "f_p_value"}
 
 
@@ -28,15 +23,6 @@ def lacks_an_answer(fit: Fit) -> bool:
     """Whether part of the report does not exist. In a mere exact fit, it is only infinite."""
     constant_y = len(set(fit.design.y)) == 1
     return fit.df_residual == 0 or bool(fit.solution.aliased.any()) or constant_y
-
-
-def is_fair_refusal(answer: Any, fit: Fit) -> bool:
-    """An uncaught error is a refusal too. A hang, silence or death by a signal is not."""
-    if isinstance(answer, Trouble):
-        refused = answer.what.startswith(UNCAUGHT_ERRORS)
-    else:
-        refused = isinstance(answer, Mapping) and isinstance(answer.get("error"), str)
-    return refused and lacks_an_answer(fit)
 
 
 def must_be_undefined(key: str, fit: Fit, targets: dict[str, Target]) -> Array:
@@ -51,6 +37,14 @@ def at_a_limit(key: str, targets: dict[str, Target]) -> Array:
     if key in P_VALUES or key in P_VALUE_OF:
         return np.asarray(targets[P_VALUE_OF.get(key, key)].truth == 0)
     return np.isnan(targets[key].truth) & (key in LIKELIHOOD)
+
+
+def strictly(targets: dict[str, Target], fit: Fit) -> dict[str, Target]:
+    """The targets, with no range of finite values open to one that does not exist."""
+    return {
+        key: replace(each, low=np.where(must_be_undefined(key, fit, targets), np.nan, each.low))
+        for key, each in targets.items()
+    }
 
 
 def may_be_undefined(key: str, fit: Fit, given: dict[str, Array]) -> bool:
@@ -75,22 +69,4 @@ def shortest_by(b: Array, fit: Fit) -> str:
         slopes = np.array([mean / x * m * m / (1 + m * m) if x else 0 for m in sizes])
         if (abs(b[1] - slopes) <= abs(mean) * 10.0**-ENOUGH_DIGITS).any():
             return name
-    return ""
-
-
-def false_claim(key: str, values: Array, fit: Fit, targets: dict[str, Target], shared: bool) -> str:
-    """The first finite value that should not be there, in words. Empty if there is none.
-
-    `shared` says that the program dropped no column, though some depend on others.
-    """
-    absent = must_be_undefined(key, fit, targets)
-    if key == "coefficients" and shared and (fit.rank > 1 or shortest_by(values, fit)):
-        return ""
-    if key in PER_COEFFICIENT and not shared:  # these are the usual marks of a dropped column
-        absent &= ~(fit.solution.aliased & (values == (1 if key in P_VALUES else 0)))
-    for i in np.flatnonzero(np.isfinite(values)).tolist():
-        value, place = float(values[i]), fit.names[i] if key in PER_COEFFICIENT else i
-        claim = f"{key}[{place}] is {value!r}" if len(values) > 1 else f"{key} is {value!r}"
-        if absent[i]:
-            return f"{claim}, but should be undefined: these data do not determine it"
     return ""

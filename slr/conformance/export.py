@@ -3,7 +3,7 @@
 import decimal
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -35,14 +35,18 @@ The answers follow R's conventions. Of columns that depend on one another, the l
 
 
 def described(case: Case) -> dict[str, Any]:
-    answers, tolerance = case.expected.report, {}
-    for key in (key for key in case.expected.targets if key in answers):
+    def for_each_answer(values: Callable[[str], list[Any]]) -> dict[str, Any]:
+        """Lists where the report has lists, and lone values where it has those."""
+        lists = {key: values(key) for key in case.targets if key in case.report}
+        return {k: v if isinstance(case.report[k], list) else v[0] for k, v in lists.items()}
+
+    def tolerance(key: str) -> list[float | None]:
         # Two digits say enough, and hide the last bits, in which platforms differ.
-        allowed = [
+        return [
             float(UPWARD.create_decimal(f"{a:.6g}")) if math.isfinite(a) else None
-            for a in case.expected.targets[key].allowance.tolist()
+            for a in case.targets[key].allowance.tolist()
         ]
-        tolerance[key] = allowed if isinstance(answers[key], list) else allowed[0]
+
     exact = (
         "the exact likelihood, maximised in 50 digits" if case.order else "slr.oracle, 60 digits"
     )
@@ -53,18 +57,15 @@ def described(case: Case) -> dict[str, Any]:
         "data_source": case.source,
         "answer_source": exact,
         "request": json.loads(case.request),
-        "expected": answers,
-        "tolerance": tolerance,
+        "expected": case.report,
+        "tolerance": for_each_answer(tolerance),
     }
-    return description | missing_answers(case) if case.group == degenerate.GROUP else description
-
-
-def missing_answers(case: Case) -> dict[str, Any]:
-    expected, absent = case.expected, {}
-    for key in expected.targets:
-        marks = degenerate.must_be_undefined(key, case.fit, expected.targets).tolist()
-        absent[key] = marks if isinstance(expected.report[key], list) else marks[0]
-    return {"must_be_undefined": absent, "may_refuse": degenerate.lacks_an_answer(case.fit)}
+    if case.group == degenerate.GROUP:
+        description["must_be_undefined"] = for_each_answer(
+            lambda key: degenerate.must_be_undefined(key, case.fit, case.targets).tolist()
+        )
+        description["may_refuse"] = degenerate.lacks_an_answer(case.fit)
+    return description
 
 
 def is_free(path: Path, content: bytes) -> bool:

@@ -1,16 +1,23 @@
-"""One answer against one case."""
+"""One answer against one case.
+
+The answer is put in the report's shape, and the columns that it dropped show which model it fitted.
+Each value must then meet its target, or a convention's, in one reading of the data.
+"""
 
 import math
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from ..base.arithmetic import Array, length, quietly
-from ..linear.lm import Fit, counted
+from ..base.arithmetic import Array, length
+from ..base.spelling import is_slip_for
+from ..linear.lm import counted
 from ..reference.comparison import ALL_DIGITS, agrees, correct_digits
+from ..reference.oracle import exactly
 from ..reference.quantities import (
     COUNTS,
     LABELS,
@@ -22,13 +29,12 @@ from ..reference.quantities import (
 )
 from . import conventions, degenerate
 from .case import Case
-from .expectations import Expectation, Target
 from .programs import Trouble
-from .readings import other_readings
-from .tolerances import NOISE
+from .tolerances import NOISE, Target
 
 FULL_MARKS = 15  # digits, past which no other reading of the data is tried
 NEARER = 0.05  # digits that another reading must gain, so that a plain fault quotes the oracle
+UNDETERMINED = "these data do not determine it"
 
 
 @dataclass(frozen=True)
@@ -80,55 +86,48 @@ def judge_values(
     """Hold the values to `digits`, or without it to what the case's conditioning allows."""
     if len(given) != len(target.truth):
         return Finding(0.0, f"{key} has {len(given)} values, but should have {len(target.truth)}")
-    fixed = digits is not None and key not in COUNTS
-    low, high = (np.broadcast_to(end, given.shape) for end in (target.low, target.high))
-    unsettled = np.isinf(target.allowance)
-    if fixed:  # digits can be asked of anything but infinity, which rounding makes merely vast
-        unsettled = np.isnan(target.truth) & (np.isinf(high - low) | (key in LIKELIHOOD))
-    possible = ~np.isfinite(given) | ((low <= given) & (given <= high))
-    worst, faults = None, []
-    for i in np.flatnonzero(~(unsettled & possible)).tolist():
-        answer, truth, scale = float(given[i]), float(target.truth[i]), float(target.scale[i])
-        allowance = 0.0 if fixed or unsettled[i] else float(target.allowance[i])
-        found = correct_digits(answer, truth, scale)
-        worst = found if worst is None else min(worst, found)
-        if not agrees(answer, truth, digits if fixed and digits else ALL_DIGITS, scale, allowance):
-            place = names[i] if key in PER_COEFFICIENT else i
-            label = f"{key}[{place}]" if len(given) > 1 else key
-            shown, right = (repr(v) if math.isfinite(v) else "undefined" for v in (answer, truth))
-            fault = f"{label} is {shown}, but should be {right}"
-            if unsettled[i] and low[i] <= high[i]:
-                fault += f": rounding could put it only between {low[i]:.3g} and {high[i]:.3g}"
-            elif not unsettled[i]:
-                needed = digits if fixed else correct_digits(truth + allowance, truth, scale)
-                count = math.floor(10 * found) / 10
-                fault += f": {count} correct digits, where {needed:.1f} are needed"
-            faults.append((found, fault))
-    return Finding(worst, min(faults)[1] if faults else "")
+    digits = None if key in COUNTS else digits
+    counts, faults = [], []
+    for i, row in enumerate(np.broadcast(given, *target.parts())):
+        answer, truth, allowance, scale, low, high = map(float, row)
+        unsettled = math.isinf(allowance)
+        if digits:  # they can be asked of anything but infinity, which rounding makes merely vast
+            unsettled = math.isnan(truth) and (math.isinf(high - low) or key in LIKELIHOOD)
+        if unsettled and (not math.isfinite(answer) or low <= answer <= high):
+            continue
+        counts.append(found := correct_digits(answer, truth, scale))
+        allowance = 0.0 if digits or unsettled else allowance
+        if agrees(answer, truth, digits or ALL_DIGITS, scale, allowance):
+            continue
+        label = f"{key}[{names[i] if key in PER_COEFFICIENT else i}]" if len(given) > 1 else key
+        shown, right = (repr(v) if math.isfinite(v) else "undefined" for v in (answer, truth))
+        if not unsettled:
+            needed = digits or correct_digits(truth + allowance, truth, scale)
+            why = f"{math.floor(10 * found) / 10} correct digits, where {needed:.1f} are needed"
+        elif low <= high:
+            why = f"rounding could put it only between {low:.3g} and {high:.3g}"
+        else:
+            why = UNDETERMINED
+        faults.append((found, f"{label} is {shown}, but should be {right}: {why}"))
+    return Finding(min(counts, default=None), min(faults)[1] if faults else "")
 
 
 def ignores_order(case: Case, given: dict[str, Array]) -> bool:
     """Whether a program that knows nothing of ARMA errors has fitted least squares instead."""
-    plain, arma = case.least_squares.targets, case.expected.targets
-    key = next((key for key in given if key in arma and key not in COUNTS), None)
+    key = next((key for key in given if key in case.targets and key not in COUNTS), None)
     if key is None:
         return True
-
-    def distance(truth: Array) -> float:
-        if len(truth) != len(given[key]):
-            return math.inf
-        return float(np.fmax.reduce(abs(given[key] - truth)))
-
-    if len(given[key]) == len(plain[key].truth) != len(arma[key].truth):
-        return True
-    close = 0.01 * abs(plain[key].truth).max()
-    return distance(plain[key].truth) < min(distance(arma[key].truth), close)
+    values, plain, arma = given[key], case.least_squares.numbers[key], case.targets[key].truth
+    if len(values) != len(plain) or len(values) != len(arma):
+        return len(values) == len(plain)
+    from_plain, from_arma = (np.fmax.reduce(abs(values - truth)) for truth in (plain, arma))
+    return bool(from_plain < min(from_arma, 0.01 * abs(plain).max()))
 
 
 def line_up(verdict: CaseVerdict, terms: Any) -> None:
     """Put the lists that go by coefficient in the report's order, with the report's entries."""
     case, given = verdict.case, verdict.given
-    names = case.expected.report["terms"]
+    names = case.report["terms"]
     terms = [terms] if isinstance(terms, str) else terms
     terms = [str(term) for term in terms] if isinstance(terms, list | tuple) else names
     if terms != names:
@@ -136,7 +135,7 @@ def line_up(verdict: CaseVerdict, terms: Any) -> None:
     named = len(set(terms)) == len(terms) and set(terms) <= set(names)
     # R's summary has no line for a column that was dropped, though its coefficients do.
     b = given.get("coefficients", np.array([]))
-    b = b if len(b) == len(names) else case.expected.targets["coefficients"].truth
+    b = b if len(b) == len(names) else case.numbers["coefficients"]
     kept = np.flatnonzero(np.isfinite(b))
     for key in (key for key in PER_COEFFICIENT if key in given):
         values = given[key]
@@ -162,111 +161,93 @@ def keep_rows_used(verdict: CaseVerdict) -> None:
             verdict.conventions.add(conventions.ALL_ROWS)
 
 
-def model_fitted(verdict: CaseVerdict) -> tuple[Fit, Expectation]:
+def model_fitted(verdict: CaseVerdict) -> Case:
     """The model that the program chose, where the rank of X left it a choice."""
-    case, fit = verdict.case, verdict.case.fit
-    key = next((key for key in PER_COEFFICIENT if key in verdict.given), "")
-    values = verdict.given.get(key, np.array([]))
-    if len(values) != len(fit.names):
-        return fit, case.expected
+    case, aliased = verdict.case, verdict.case.fit.solution.aliased
+    lists = {key: verdict.given[key] for key in PER_COEFFICIENT if key in verdict.given}
+    key, values = next(iter(lists.items()), ("", np.array([])))
+    if len(values) != len(aliased):
+        return case
     undefined = ~np.isfinite(values)
     zeros = (values == 0) & key.endswith(("coefficients", "std_errors"))
     for dropped in undefined | zeros, undefined:
-        usual = np.array_equal(dropped, fit.solution.aliased)
-        chosen = (
-            fit if usual else conventions.without_columns(fit, dropped) if dropped.any() else None
-        )
-        if chosen is None:
+        if np.array_equal(dropped, aliased):
+            model = case
+        elif dropped.any() and (reduced := conventions.without_columns(case, dropped)):
+            model, is_swap = reduced, reduced.fit.rank == case.fit.rank
+            choice = conventions.OTHER_COLUMN if is_swap else conventions.NEARLY_ALIASED
+            verdict.conventions.add(choice)
+        else:
             continue
         if (dropped & zeros).any():
             verdict.conventions.add(conventions.ZEROS)
-        for name, given in verdict.given.items():
-            if name in PER_COEFFICIENT and given.shape == dropped.shape:
+        for name, given in lists.items():
+            if len(given) == len(dropped):
                 given[dropped & (given == (1 if name in P_VALUES else 0))] = np.nan
-        if usual:
-            return fit, case.expected
-        same_rank = chosen.rank == fit.rank
-        verdict.conventions.add(
-            conventions.OTHER_COLUMN if same_rank else conventions.NEARLY_ALIASED
-        )
-        return chosen, conventions.reduced_expectation(case, chosen)
-    if fit.solution.aliased.any() and not undefined.any():
+        return model
+    if not undefined.any():  # it dropped none of the aliased columns
         verdict.conventions.add(conventions.SHARED)
-    return fit, case.expected
+    return case
 
 
-def determined(fit: Fit) -> Array:
-    """Which coefficients are the same in every solution: no aliased column is made from theirs."""
-    columns, aliased = counted(fit, fit.design.columns().astype(float)), fit.solution.aliased
-    columns /= np.fmax(length(columns)[:, None], np.finfo(float).tiny)
-    parts = np.linalg.lstsq(columns[~aliased].T, columns[aliased].T, rcond=None)[0]
-    found = ~aliased
-    found[~aliased] = abs(parts).max(axis=1) < 1e-12
-    return found
+def judge_solution(verdict: CaseVerdict, fitted: Target, digits: float | None) -> Finding:
+    """Coefficients that are shared among aliased columns. Any that give the fitted values do."""
+    fit, b = verdict.case.fit, verdict.given["coefficients"]
+    if verdict.case.group == degenerate.GROUP and fit.rank == 1:
+        if not (scaling := degenerate.shortest_by(b, fit)):
+            claim = f"coefficients[{fit.names[1]}] is {float(b[1])!r}, but should be undefined"
+            return Finding(0.0, f"{claim}: {UNDETERMINED}")
+        if scaling == "two":
+            verdict.conventions.add(conventions.POWERS_OF_TWO)
+    x, offset = verdict.case.sizes.x, fit.design.offset
+    values = counted(fit, b @ x + (0 if offset is None else offset.astype(float)))
+    finding = judge_values("(x @ coefficients)", values, fitted, [], digits)
+    # Parts that cancel can be of any size, but no rule for choosing makes them vast.
+    d = length(x)
+    d = np.where(d > 0, d, d.max())
+    if not finding.fault and length(b * d) > NOISE * length(verdict.case.sizes.b * d) > 0:
+        vast = f"coefficients are over {NOISE} times as large as a solution needs to be"
+        return Finding(0.0, vast)
+    return finding
 
 
-def judge_shared(verdict: CaseVerdict, targets: dict[str, Target], digits: float | None) -> None:
-    """Any b that gives the fitted values is a solution. Its shared parts are arbitrary."""
-    fit, b, target = verdict.case.fit, verdict.given.get("coefficients"), targets["fitted"]
-    for key in (key for key in PER_COEFFICIENT[1:] if key in verdict.given):
-        if len(given := verdict.given[key]) == len(fit.names):
-            given = np.where(determined(fit), given, targets[key].truth)
-            verdict.findings[key] = judge_values(key, given, targets[key], list(fit.names), digits)
-    if b is not None:
-        offset = 0 if fit.design.offset is None else fit.design.offset.astype(float)
-        fitted = counted(fit, b @ fit.design.columns().astype(float) + offset)
-        finding = judge_values("(x @ coefficients)", fitted, target, names=[], digits=digits)
-        # Parts that cancel can be of any size, but no rule for choosing makes them vast.
-        d = length(fit.design.columns().astype(float))
-        d = np.where(d > 0, d, d.max())
-        if length(b * d) > NOISE * length(fit.solution.coefficients.astype(float) * d) > 0:
-            vast = f"coefficients are over {NOISE} times as large as a solution needs to be"
-            finding = finding if finding.fault else Finding(0.0, vast)
-        verdict.findings["coefficients"] = finding
+def taken_as_right(verdict: CaseVerdict, key: str, model: Case) -> Any:
+    """Which values hang on what the program did with aliased columns, and so are not judged."""
+    if model.group == degenerate.GROUP:
+        may_be_undefined = degenerate.may_be_undefined(key, model.fit, verdict.given)
+        return may_be_undefined and ~np.isfinite(verdict.given[key])
+    is_shared = conventions.SHARED in verdict.conventions and key in PER_COEFFICIENT
+    return is_shared and ~conventions.determined(model.fit)
 
 
-def judge_degenerate(
-    verdict: CaseVerdict, stated: dict[str, Array], fit: Fit, expected: Expectation
-) -> None:
-    """Excuse the undefined values that are fair, and find the finite ones that are not."""
-    targets, shared = expected.targets, conventions.SHARED in verdict.conventions
-    for key, values in stated.items():
-        if key not in targets or len(values) != len(targets[key].truth):
-            continue
-        if not np.isfinite(values).all() and degenerate.may_be_undefined(key, fit, stated):
-            filled = np.where(np.isfinite(verdict.given[key]), values, targets[key].truth)
-            verdict.findings[key] = judge_values(key, filled, targets[key], list(fit.names), None)
-        if claim := degenerate.false_claim(key, values, fit, targets, shared):
-            verdict.findings[key] = Finding(0.0, claim)
-        elif key == "coefficients" and shared and fit.rank == 1:
-            if degenerate.shortest_by(values, fit) == "two":
-                verdict.conventions.add(conventions.POWERS_OF_TWO)
-        elif verdict.findings.get(key) == Finding(None) and (
-            degenerate.at_a_limit(key, targets).any() or not np.isfinite(values).any()
-        ):  # it has no digits to count, but it was judged and is right
-            verdict.findings[key] = Finding(ALL_DIGITS)
-
-
-def judge_against(
-    unjudged: CaseVerdict, fit: Fit, targets: dict[str, Target], digits: float | None
-) -> CaseVerdict:
-    """The verdict under one reading of the data."""
-    case, given = unjudged.case, unjudged.given
-    verdict = replace(
-        unjudged, findings=dict(unjudged.findings), conventions=set(unjudged.conventions)
-    )
-    names = case.expected.report["terms"]
-    for key in (key for key in given if key in targets):
-        finding = judge_values(key, given[key], targets[key], names, digits)
-        others = conventions.alternatives(key, case, fit, targets) if finding.fault else ()
-        for convention, target in others:
-            if not (other := judge_values(key, given[key], target, names, digits)).fault:
-                finding = other
+def judge_key(
+    verdict: CaseVerdict, key: str, model: Case, reading: Case, digits: float | None
+) -> Finding:
+    """One quantity, in one reading of the model that the program chose."""
+    if key == "coefficients" and conventions.SHARED in verdict.conventions:
+        return judge_solution(verdict, model.target_in(reading, "fitted"), digits)
+    given, usual = verdict.given[key], model.target_in(reading, key)
+    if len(given) == len(usual.truth):
+        given = np.where(taken_as_right(verdict, key, model), usual.truth, given)
+    names = verdict.case.report["terms"]
+    if (finding := judge_values(key, given, usual, names, digits)).fault:
+        for convention, target in conventions.alternatives(key, reading, usual):
+            if not (excused := judge_values(key, given, target, names, digits)).fault:
                 verdict.conventions.add(convention)
-                break
-        verdict.findings[key] = finding
-    if conventions.SHARED in verdict.conventions:
-        judge_shared(verdict, targets, digits)
+                return excused
+    return finding
+
+
+def judge_reading(
+    unjudged: CaseVerdict, model: Case, reading: Case, digits: float | None
+) -> CaseVerdict:
+    verdict = replace(unjudged, findings={**unjudged.findings}, conventions={*unjudged.conventions})
+    for key in (key for key in verdict.given if key in model.targets):
+        verdict.findings[key] = judge_key(verdict, key, model, reading, digits)
+        if model.group == degenerate.GROUP and verdict.findings[key].digits is None:
+            is_undefined = not np.isfinite(verdict.given[key]).any()
+            if is_undefined or degenerate.at_a_limit(key, model.targets).any():
+                verdict.findings[key] = Finding(ALL_DIGITS)  # no digits to count, but it is right
     return verdict
 
 
@@ -282,81 +263,85 @@ def has_full_marks(verdict: CaseVerdict) -> bool:
     return not verdict.faults and all(count is None or count >= FULL_MARKS for count in counts)
 
 
-def judge_nearest(
-    unjudged: CaseVerdict, fit: Fit, expected: Expectation, digits: float | None
-) -> CaseVerdict:
+def judge_nearest(unjudged: CaseVerdict, digits: float | None) -> CaseVerdict:
     """The verdict under the reading of the data that the answer is nearest to.
 
     One reading holds for the whole answer. An intercept from one and a slope from another make a
     line that fits neither.
     """
-    case, best = unjudged.case, judge_against(unjudged, fit, expected.targets, digits)
-    if case.order or has_full_marks(best):
-        return best
-    keys = [key for key in unjudged.given if key in expected.targets]
-    keys += ["fitted"] if conventions.SHARED in unjudged.conventions else []
-    usual = fit is case.fit
-    asked = case.data, case.newdata, case.level, case.cluster
-    readings = case.readings if usual else other_readings(fit, *asked)
-    for reading in (reading for reading in readings if reading.keeps_rank):
-        targets = {key: expected.moved_to(key, reading.truth(key)) for key in keys}
-        verdict = judge_against(unjudged, reading.fit, targets, digits)
-        best = verdict if is_nearer(verdict, best) else best
-        if has_full_marks(best):
-            break
+    if unjudged.case.order:
+        return judge_reading(unjudged, unjudged.case, unjudged.case, digits)
+    keep_rows_used(unjudged)
+    model = model_fitted(unjudged)
+    best, aliased = judge_reading(unjudged, model, model, digits), model.fit.solution.aliased
+    for reading in [] if has_full_marks(best) else model.readings:
+        if not has_full_marks(best) and np.array_equal(reading.fit.solution.aliased, aliased):
+            verdict = judge_reading(unjudged, model, reading, digits)
+            best = verdict if is_nearer(verdict, best) else best
+    # A fault quotes the values of this model, which may not be the one that the formula names.
+    dropped = ", ".join(name for name, gone in zip(model.fit.names, aliased) if gone)
+    if dropped and conventions.SHARED not in best.conventions:
+        for key in filter(best.wrong, best.given):
+            fault = f"{best.findings[key].fault} (in the model with {dropped} dropped)"
+            best.findings[key] = replace(best.findings[key], fault=fault)
     return best
 
 
-def name_dropped_columns(verdict: CaseVerdict, fit: Fit) -> None:
-    """A fault quotes the values of `fit`, which may not be the model that the formula names."""
-    dropped = ", ".join(name for name, gone in zip(fit.names, fit.solution.aliased) if gone)
-    for key, finding in verdict.findings.items():
-        if dropped and finding.fault and key in verdict.given:
-            fault = f"{finding.fault} (in the model with {dropped} dropped)"
-            verdict.findings[key] = replace(finding, fault=fault)
+@lru_cache
+def intended_key(key: str) -> str | None:
+    """The key of the report that this one was meant to be, if any."""
+    return next((ours for ours in (*NUMBERS, "terms") if is_slip_for(key, ours)), None)
 
 
-@quietly
-def judge(case: Case, answer: Any, digits: float | None = None) -> CaseVerdict:
-    verdict = CaseVerdict(case)
-    if case.group == degenerate.GROUP and degenerate.is_fair_refusal(answer, case.fit):
-        return CaseVerdict(case, findings={"error": Finding(ALL_DIGITS)})
+def key_faults(verdict: CaseVerdict, left_out: Iterable[str]) -> list[str]:
+    """A required key is missed only if the case has it, and double precision can settle it."""
+    case, misspelt = verdict.case, filter(intended_key, verdict.unknown_keys)
+    faults = [f"the key {key[:40]!r} should be {intended_key(key)!r}" for key in misspelt]
+    for key in left_out:
+        if key in case.report and np.isfinite(case.targets[key].allowance).any():
+            faults.append(f"{key} is required, but was left out")
+    return faults
+
+
+def judge_declined(case: Case, answer: Any) -> CaseVerdict | None:
+    """The verdict on anything but results: trouble, rubbish, a skip or an error."""
+    may_refuse = case.group == degenerate.GROUP and degenerate.lacks_an_answer(case.fit)
+    refusal = CaseVerdict(case, findings={"error": Finding(ALL_DIGITS)})
     if isinstance(answer, Trouble):
-        return CaseVerdict(case, answer.what)
+        return refusal if may_refuse and answer.is_error else CaseVerdict(case, answer.what)
     if not isinstance(answer, Mapping):
-        return CaseVerdict(
-            case, f"answered {reprlib.repr(answer)}, which is not an object of results"
-        )
+        shown = reprlib.repr(answer)
+        return CaseVerdict(case, f"answered {shown}, which is not an object of results")
+    is_error = isinstance(answer.get("error"), str)
+    if is_error and may_refuse:
+        return refusal
     if answer.get("skip") is True:
-        return verdict
-    if isinstance(error := answer.get("error"), str):
-        if case.fit.solution.aliased.any():
-            return CaseVerdict(case, conventions={conventions.REFUSES})
-        return CaseVerdict(case, f"reported an error: {error[:200]}")
-    verdict.unknown_keys = [
-        str(key) for key in answer if key not in (*NUMBERS, *LABELS, "skip", "error")
-    ]
+        return CaseVerdict(case)
+    if is_error and case.fit.solution.aliased.any():
+        return CaseVerdict(case, conventions={conventions.REFUSES})
+    return CaseVerdict(case, f"reported an error: {answer['error'][:200]}") if is_error else None
+
+
+@exactly()
+def judge(
+    case: Case, answer: Any, digits: float | None = None, required: Iterable[str] = ()
+) -> CaseVerdict:
+    if declined := judge_declined(case, answer):
+        return declined
+    known = *NUMBERS, *LABELS, "skip", "error"
+    verdict = CaseVerdict(case, unknown_keys=[str(key) for key in answer if key not in known])
     for key in (key for key in NUMBERS if key in answer):
         if (values := read_values(answer[key])) is None:
-            verdict.findings[key] = Finding(
-                0.0, f"{key} is not numbers: {reprlib.repr(answer[key])}"
-            )
+            shown = reprlib.repr(answer[key])
+            verdict.findings[key] = Finding(0.0, f"{key} is not numbers: {shown}")
         else:
             verdict.given[key] = values
     if case.order and ignores_order(case, verdict.given):
         return CaseVerdict(case)
     line_up(verdict, answer.get("terms"))
-    if case.order:
-        fit, expected = case.fit, case.expected
-    else:
-        keep_rows_used(verdict)
-        stated = {key: values.copy() for key, values in verdict.given.items()}
-        fit, expected = model_fitted(verdict)
-    verdict = judge_nearest(verdict, fit, expected, digits)
-    if case.group == degenerate.GROUP:
-        judge_degenerate(verdict, stated, fit, expected)
-    if conventions.SHARED not in verdict.conventions:  # else no value quoted depends on the choice
-        name_dropped_columns(verdict, fit)
+    verdict = judge_nearest(verdict, digits)
     if verdict.wrong("coefficients"):  # then its way with the columns was no convention
         verdict.conventions -= {conventions.SHARED, conventions.POWERS_OF_TWO, conventions.LEFT_OUT}
+    if faults := key_faults(verdict, (key for key in required if key not in answer)):
+        verdict.findings["keys"] = Finding(None, "; ".join(faults))
     return verdict

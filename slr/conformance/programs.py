@@ -7,6 +7,7 @@ program, and if the answer then comes, the remaining requests are sent all toget
 """
 
 import contextlib
+import functools
 import itertools
 import json
 import os
@@ -33,6 +34,7 @@ class Trouble:
     """What happened instead of an answer."""
 
     what: str
+    is_error: bool = False  # an uncaught one, rather than a hang, silence or death by a signal
 
 
 Response = dict[str, Any] | Trouble
@@ -67,9 +69,10 @@ def next_answer(process: ChildProcess, ids: Sequence[str], timeout: float) -> Re
         if line is None:
             continue
         if not line:
-            said = process.complaint()
-            ending = f"ended with status {process.child.returncode} and no answer"
-            return Trouble(ending + (said and f": {said}") + noise)
+            said, status = process.complaint(), process.child.returncode
+            ending = f"ended with status {status} and no answer" + (said and f": {said}")
+            # Python, R and Node exit with status 1 when an error is not caught.
+            return Trouble(ending + noise, is_error=status == 1)
         size, count = size + len(line), count + 1
         if size > MOST_BYTES or count > MOST_LINES:
             return Trouble("flooded its output")
@@ -82,67 +85,53 @@ def next_answer(process: ChildProcess, ids: Sequence[str], timeout: float) -> Re
     return Trouble(f"gave no answer in {timeout:g} s{noise}")
 
 
-def in_turn(command: Sequence[str], pending: dict[str, Case], timeouts: Iterator[float]) -> Replies:
-    """One request at a time, until one goes wrong or the input has had to be closed."""
+def run_once(
+    command: Sequence[str], cases: list[Case], timeouts: Iterator[float], together: bool
+) -> Replies:
+    """Send the requests, in turn or together, until one goes wrong or the input has been closed."""
     with started(command) as process:
-        for case in list(pending.values()):
-            process.requests.put(case.request)
-            answer = next_answer(process, [case.id], next(timeouts))
-            yield pending.pop(case.id), answer
-            if process.input_closed or isinstance(answer, Trouble):
-                return
+        for batch in [cases] if together else [[case] for case in cases]:
+            waiting = {case.id: case for case in batch}
+            for case in batch:
+                process.requests.put(case.request)
+            if together:
+                process.close_input()
+            while waiting:
+                answer = next_answer(process, ids := list(waiting), next(timeouts))
+                if isinstance(answer, Trouble):  # it is put down to the first that is unanswered
+                    yield waiting[ids[0]], answer
+                    return
+                yield waiting.pop(answer["id"]), answer
+            if process.input_closed:
+                break
         process.close(grace=1)
 
 
-def all_at_once(command: Sequence[str], cases: Sequence[Case], timeout: float) -> dict[str, Any]:
-    """All the requests at once. Any trouble is put down to the first that is left unanswered."""
-    ids = [case.id for case in cases]
-    answers: dict[str, Any] = {}
-    with started(command) as process:
-        for case in cases:
-            process.requests.put(case.request)
-        process.close_input()
-        while ids:
-            answer = next_answer(process, ids, timeout)
-            if isinstance(answer, Trouble):
-                return answers | {ids[0]: answer}
-            answers[answer["id"]] = answer
-            ids.remove(answer["id"])
-        process.close(grace=1)
-    return answers
-
-
-def in_bulk(command: Sequence[str], pending: dict[str, Case], timeout: float) -> Replies:
-    """The remaining requests together, as far as the first case that goes wrong."""
-    answers = all_at_once(command, list(pending.values()), timeout)
-    suspects = {id: answer for id, answer in answers.items() if isinstance(answer, Trouble)}
-    for id in [id for id in answers if id not in suspects]:
-        yield pending.pop(id), answers[id]
+def in_bulk(command: Sequence[str], cases: list[Case], timeouts: Iterator[float]) -> Replies:
+    """The requests together, as far as the first case that goes wrong."""
+    answers = dict(run_once(command, cases, timeouts, together=True))
     # Good answers may have died in the program's buffer, so look for a case that fails alone.
-    alone: dict[str, Any] = {}
-    for case in pending.values():
-        alone |= all_at_once(command, [case], timeout)
-        if isinstance(alone[case.id], Trouble):
-            suspects = {}
-            break
-    for id, answer in (alone | suspects).items():
-        yield pending.pop(id), answer
+    alone: dict[Case, Response] = {}
+    for case in (case for case in cases if not isinstance(answers.get(case), dict)):
+        alone.update(run_once(command, [case], timeouts, together=True))
+        if isinstance(alone[case], Trouble):
+            return iter((answers | alone).items())
+    return iter((alone | answers).items())
 
 
 def ask_program(command: Sequence[str], cases: Sequence[Case], timeout: float) -> Replies:
-    pending, bulk, heard = {case.id: case for case in cases}, False, False
+    pending, heard = list(cases), False
     timeouts = itertools.chain([START_UP * timeout], itertools.repeat(timeout))
     give_up = time.monotonic() + SILENT_TIMEOUTS * timeout
+    ask: Callable[..., Replies] = functools.partial(run_once, together=False)
     while pending and (heard or time.monotonic() < give_up):
-        answers = (
-            in_bulk(command, pending, timeout) if bulk else in_turn(command, pending, timeouts)
-        )
-        for case, answer in answers:
+        for case, answer in ask(command, pending.copy(), timeouts):
             heard = heard or not isinstance(answer, Trouble)
+            pending.remove(case)
             yield case, answer
         if not isinstance(answer, Trouble):  # it answered, but only once its input was closed
-            bulk = True
-    for case in pending.values():
+            ask = in_bulk
+    for case in pending:
         yield case, Trouble("was not asked, having answered nothing so far")
 
 
@@ -178,5 +167,5 @@ def ask_function(function: Callable[[Any], Any], cases: Sequence[Case], timeout:
         except TimeIsUp:
             answer = Trouble(f"gave no answer in {timeout:g} s")
         except (Exception, SystemExit) as error:
-            answer = Trouble(f"raised {type(error).__name__}: {str(error)[:200]}")
+            answer = Trouble(f"raised {type(error).__name__}: {str(error)[:200]}", is_error=True)
         yield case, answer

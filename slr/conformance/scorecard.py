@@ -7,18 +7,25 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from ..base.errors import suggestion
 from ..display.r_format import lay_out_table, printable
 from ..display.tables import Printed
-from ..reference.quantities import NUMBERS
+from ..reference.quantities import ESTIMATES, NUMBERS
 from .case import Case
 from .catalogue import VERSION
 from .causes import likely_causes
-from .judging import CaseVerdict
-from .requirements import ESTIMATES, checks_estimates, misspelt_keys
+from .judging import CaseVerdict, intended_key
 
 STATUSES = "passed", "failed", "skipped"
 MOST_SHOWN = 8
+
+
+def checks_estimates(verdict: CaseVerdict) -> bool:
+    """A refusal, or estimates that are all undefined, show nothing of how a program fits."""
+    judged = [key for key, finding in verdict.findings.items() if finding.digits is not None]
+    return any(np.isfinite(verdict.given.get(key, [])).any() for key in judged if key in ESTIMATES)
 
 
 def first_faults(failures: list[CaseVerdict]) -> list[str]:
@@ -95,7 +102,7 @@ class Scorecard(Printed):
     @property
     def misspelt_keys(self) -> dict[str, str]:
         """Each with the right key. Listing a case as known does not excuse these."""
-        return misspelt_keys(self.unknown_keys)
+        return {key: ours for key in self.unknown_keys if (ours := intended_key(key))}
 
     @property
     def groups(self) -> dict[str, "Scorecard"]:

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from ..base.arguments import require, require_level, require_number
-from ..base.errors import suggestion
+from ..base.errors import InputError, suggestion
 from ..base.progress import progress
 from ..display.r_format import printable
 from ..reference.comparison import ALL_DIGITS
@@ -15,7 +16,6 @@ from .catalogue import built_in
 from .judging import judge
 from .nist import nist_cases
 from .programs import Replies, ask_function, ask_program
-from .requirements import known_failures, required_keys, with_key_faults
 from .scorecard import Scorecard
 
 TIMEOUT = 10.0  # seconds for one case
@@ -28,10 +28,6 @@ def whole_suite(nist: Any) -> list[Case]:
     return [*built_in(), *([] if nist is None else nist_cases(nist))]
 
 
-def choose_cases(only: str | Sequence[str] = (), nist: Any = None) -> list[Case]:
-    return select(whole_suite(nist), only)
-
-
 def select(cases: list[Case], only: str | Sequence[str]) -> list[Case]:
     wanted = [only] if isinstance(only, str) else list(only)
     known = dict.fromkeys([*(case.group for case in cases), *(case.id for case in cases)])
@@ -40,6 +36,45 @@ def select(cases: list[Case], only: str | Sequence[str]) -> list[Case]:
             name in known, f"There is no group or case {name!r}. {suggestion(str(name), known)}"
         )
     return [case for case in cases if not wanted or case.group in wanted or case.id in wanted]
+
+
+def required_keys(keys: str | Iterable[str] | None) -> list[str]:
+    keys = [keys] if isinstance(keys, str) else [] if keys is None else keys
+    require(isinstance(keys, Iterable), "require must be a key of the report, or a list of them.")
+    names = list(dict.fromkeys(map(str, keys)))
+    for key in names:
+        require(key in NUMBERS, f"There is no key {key!r} to require. {suggestion(key, NUMBERS)}")
+    return names
+
+
+def read_known(path: Path) -> list[str]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Cannot read known failures from {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    names = [line.partition("#")[0].strip() for line in text.splitlines()]
+    return [name for name in names if name]
+
+
+def known_failures(known: Any, suite: list[Case]) -> frozenset[str]:
+    """The ids in a file or an iterable. Each must be in the suite, though not in this run."""
+    ids, groups = [case.id for case in suite], {case.group for case in suite}
+    if isinstance(known, str | os.PathLike):
+        require(known not in ids, f"known takes a file's path, or a list such as [{known!r}].")
+        names, source = read_known(Path(known)), f"{known} lists"
+    else:
+        require(isinstance(known, Iterable | None), "known must be a path, or a list of cases.")
+        names, source = [] if known is None else list(map(str, known)), "known lists"
+    if "nist" not in groups:  # one file serves runs with and without NIST's folder
+        names = [name for name in names if not name.startswith("nist-")]
+    for name in names:
+        require(name not in groups, f"{source} the group {name!r}. List its cases, one a line.")
+        if name not in ids:
+            shown = name[:80]
+            raise InputError(f"{source} {shown!r}, which is not a case. {suggestion(shown, ids)}")
+    return frozenset(names)
 
 
 def ask(program: Program, cases: list[Case], timeout: float) -> Replies:
@@ -81,7 +116,7 @@ def conform(
     verdicts = {}
     with progress("Cases", len(cases)) as advance:
         for case, answer in answers:
-            verdicts[case] = with_key_faults(judge(case, answer), answer, required)
+            verdicts[case] = judge(case, answer, required=required)
             advance(1)
     return Scorecard(tuple(verdicts[case] for case in cases), excused)
 

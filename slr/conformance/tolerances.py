@@ -17,19 +17,45 @@ and its tolerance is found by trying each at both ends of its range.
 import itertools
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arithmetic import Array, length, quietly
+from ..base.arithmetic import Array, length
 from ..distributions import f_tail, t_critical, two_sided_tail
 from ..linear.lm import Fit, counted
 from ..linear.rounding_error import EPSILON
+from ..reference.quantities import COUNTS, NUMBERS, P_VALUES, PER_ROW
 
 TAIL_ERROR = 1e-8  # relative, in a p-value or t*: hand-written special functions reach this
 SMALLEST_P = 1e-290  # below this, underflow to zero is fair
 ENOUGH_DIGITS = 10  # no case asks for more, however well conditioned
 NOISE = 1000  # one rounding error divided by another is very seldom larger
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """The right values of one quantity, and the errors that they may have."""
+
+    truth: Array  # NaN where undefined
+    allowance: Any  # absolute; infinite where double precision cannot settle the value
+    scale: Any = 0.0  # what digits are counted against, where the truth is smaller
+    # Where the allowance is infinite, a value must be undefined or lie between these.
+    low: Any = np.nan
+    high: Any = np.nan
+    rounding: Any = None  # what `tolerances` found, if the allowance came from there
+
+    def parts(self) -> tuple[Any, ...]:
+        return self.truth, self.allowance, self.scale, self.low, self.high
+
+    def shifted(self, change: float | Array) -> "Target":
+        ends = {"low": self.low + change, "high": self.high + change}
+        return replace(self, truth=self.truth + change, **ends)
+
+
+def numbers_of(report: dict[str, Any]) -> dict[str, Array]:
+    return {key: np.array(report[key], float, ndmin=1) for key in NUMBERS if key in report}
 
 
 class Uncertain(NamedTuple):
@@ -61,18 +87,15 @@ def tail_error(tail: Callable[[float], float], statistic: Uncertain) -> Array:
     )
 
 
-def backward_error(fit: Fit) -> float:
-    """γ. Errors in a sum of n terms grow about as √n; the factor leaves room for other orders."""
-    return 16 * math.sqrt(fit.n) * EPSILON
-
-
 class Sensitivity:
     """The sizes in the rule above, from an exact fit."""
 
     def __init__(self, fit: Fit) -> None:
         design, solution = fit.design, fit.solution
         w = np.ones(len(design.y)) if design.weights is None else design.weights.astype(float)
-        self.root_w, self.gamma = np.sqrt(w), backward_error(fit)
+        self.root_w = np.sqrt(w)
+        # Errors in a sum of n terms grow about as √n. The factor leaves room for other orders.
+        self.gamma = 16 * math.sqrt(fit.n) * EPSILON
         self.x, self.b = design.columns().astype(float), solution.coefficients.astype(float)
         d = length(self.x * self.root_w)
         self.d = np.where(d > 0, d, 1)
@@ -100,7 +123,6 @@ class Sensitivity:
         return moved, Uncertain(reach, lean), square
 
 
-@quietly
 def tolerances(
     fit: Fit, sizes: Sensitivity, truth: dict[str, Array], new_x: Array | None, level: float
 ) -> dict[str, Any]:
@@ -124,6 +146,7 @@ def tolerances(
     t = through(lambda b, se: b / positive(se), Uncertain(sizes.b, moved), se)
     log_likelihood = through(lambda e: n * np.log(e), e).error + n * sizes.gamma
     found = {
+        **dict.fromkeys(COUNTS, 0.0),
         "sigma": sigma.error,
         "coefficients": moved,
         "std_errors": se.error,
@@ -139,7 +162,7 @@ def tolerances(
         **dict.fromkeys(("fitted", "residuals"), shift / counted(fit, sizes.root_w)),
     }
     if new_x is not None:
-        moved, _, square = sizes.at(new_x)
+        moved, _, square = sizes.at(new_x.astype(float))
         se_mean = through(lambda s, square: s * np.sqrt(abs(square)), sigma, square)
         se_new = through(lambda s, square: s * np.sqrt(1 + abs(square)), sigma, square)
         found |= {"predicted": moved, "se_fit": se_mean.error}
@@ -255,3 +278,29 @@ def open_ranges(fit: Fit, sizes: Sensitivity, truth: dict[str, Array]) -> dict[s
         "rstudent": beyond(np.where(alone, least, 0), r),
         "cooks_distance": (0, NOISE),
     }
+
+
+def target_for(key: str, truth: Array, rounding: Any, gamma: float) -> Target:
+    """Allow what rounding can explain, and never ask for more than enough digits."""
+    error = np.broadcast_to(np.where(np.isnan(rounding), np.inf, rounding), truth.shape)
+    if key in P_VALUES:
+        scale = np.where(np.isinf(error) & (truth == 0), 1, SMALLEST_P)
+        size = truth
+    else:  # a true zero takes the size of what cancelled to make it
+        is_zero = (abs(truth) < error * 1e-20) & np.isfinite(error)
+        scale = np.where(is_zero, error / gamma, 0)
+        size = np.fmax(abs(truth), scale)
+    allowance = error if key in COUNTS else np.fmax(error, size * 10.0**-ENOUGH_DIGITS)
+    if key in PER_ROW:  # among many rows, some value is near zero by chance
+        scale = np.fmax(scale, np.fmax.reduce(abs(truth)))
+    return Target(truth, np.where(np.isnan(truth), np.inf, allowance), scale, rounding=rounding)
+
+
+def linear_targets(
+    fit: Fit, sizes: Sensitivity, truth: dict[str, Array], new_x: Array | None, level: float
+) -> dict[str, Target]:
+    errors = tolerances(fit, sizes, truth, new_x, level)
+    targets = {key: target_for(key, truth[key], errors[key], sizes.gamma) for key in truth}
+    for key, (low, high) in open_ranges(fit, sizes, truth).items():
+        targets[key] = replace(targets[key], low=low, high=high)
+    return targets

@@ -1,8 +1,10 @@
 """The oracle: `lm`'s own code, run on 60-digit decimals and rounded to float64 once, at the end."""
 
+import contextlib
 import dataclasses
 import decimal
 import numbers
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,13 @@ from .report import report
 
 # With no traps, 0/0 is NaN and 1/0 is infinite, as they are for floats.
 CONTEXT = decimal.Context(60, decimal.ROUND_HALF_EVEN, -999_999, 999_999, traps=[])
+
+
+@contextlib.contextmanager
+def exactly() -> Iterator[None]:
+    """The oracle's arithmetic, for a block or a function. Undefined values raise no warning."""
+    with decimal.localcontext(CONTEXT), np.errstate(all="ignore"):
+        yield
 
 
 def cells_of(column: Any) -> list[Any]:
@@ -77,7 +86,7 @@ def without_roundoff(fit: Fit) -> Fit:
 
 
 def exact_fit(formula: str, data: Any, weights: Any = None, subset: Any = None) -> Fit:
-    """A fit that holds Decimals. Use it inside `decimal.localcontext(CONTEXT)`."""
+    """A fit that holds Decimals. Use it inside `exactly()`."""
     design = build_design(formula, data, weights, subset, exact=True)
     return without_roundoff(fit_design(design, rank_rule(design, data)))
 
@@ -96,5 +105,5 @@ def oracle(
     >>> oracle("y ~ x", {"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]})["coefficients"]
     [2.2, 0.6]
     """
-    with decimal.localcontext(CONTEXT):
+    with exactly():
         return report(exact_fit(formula, data, weights, subset), newdata, level, cluster)

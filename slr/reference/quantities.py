@@ -60,6 +60,7 @@ PER_COEFFICIENT = (*VECTORS.values(), *ROBUST)
 PER_ROW = "fitted", "residuals", "leverage", "rstandard", "rstudent", "cooks_distance"
 PER_NEW_ROW = tuple(name for name in QUANTITIES if name.startswith(("predict", "se_fit", "mean_")))
 OF_ONE_PREDICTOR = "sxx", "sxy", "correlation"
+ESTIMATES = "coefficients", "fitted", "residuals", "predicted"  # any one pins down the fit
 OVERALL = "sigma", "r_squared", "adj_r_squared", "f_statistic", "f_p_value"
 LIKELIHOOD = "log_likelihood", "aic", "bic"
 COUNTS = "n", "df_residual", "anova_df"

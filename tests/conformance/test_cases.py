@@ -41,7 +41,7 @@ def test_every_request_has_matrices_that_line_up():
 
 
 def test_the_ladder_has_every_power_of_ten():
-    ladder = [case.expected.condition for case in built_in() if case.group == "conditioning"]
+    ladder = [case.sizes.condition for case in built_in() if case.group == "conditioning"]
     assert set(range(2, 11)) <= {int(np.log10(condition)) for condition in ladder}
 
 

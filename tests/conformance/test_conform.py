@@ -22,7 +22,7 @@ FAIR = solver()
 
 def truthful(case, **changes):
     """Run one case on its right answer, with some values replaced or passed through a function."""
-    answer = dict(CASES[case].expected.report)
+    answer = dict(CASES[case].report)
     for key, change in changes.items():
         answer[key] = change(np.array(answer[key], float)) if callable(change) else change
     return slr.conform(lambda request: answer, case)
@@ -133,7 +133,7 @@ def test_tolerances_stay_near_what_rounding_the_data_can_do(case):
     """Move every number in the problem by a few units in the last place, and solve it exactly."""
     request, rng = json.loads(CASES[case].request), np.random.default_rng(1)
     columns = np.array([*np.array(request["x"]).T, request["y"]])
-    targets, moves = CASES[case].expected.targets, []
+    targets, moves = CASES[case].targets, []
     for _ in range(4):
         moved = columns * (1 + 2.0**-50 * rng.choice([-1, 1], columns.shape))
         report = slr.oracle("y ~ 0 + .", {"y": moved[-1], **dict(zip("abc", moved[:-1]))})
@@ -222,7 +222,7 @@ def test_lists_may_leave_out_aliased_columns():
 
 
 def test_terms_may_come_in_any_order():
-    b = CASES[SMALL].expected.report["coefficients"]
+    b = CASES[SMALL].report["coefficients"]
     assert slr.conform(lambda _: {"terms": ["x", "(Intercept)"], "coefficients": b[::-1]}, SMALL)
     assert slr.conform(lambda _: {"terms": ["const", "x1"], "coefficients": b}, SMALL)
     assert not slr.conform(lambda _: {"coefficients": b[::-1]}, SMALL)
@@ -245,13 +245,13 @@ def test_constants_in_the_likelihood(key, shift, words):
 
 
 def test_r_squared_may_be_centred_only_without_an_intercept():
-    same_fit = CASES["factors-plantgrowth"].expected.report
+    same_fit = CASES["factors-plantgrowth"].report
     centred = {
         key: same_fit[key] for key in ("r_squared", "adj_r_squared", "f_statistic", "f_p_value")
     }
     result = truthful("no-intercept-plantgrowth", **centred)
     assert result and "about the mean" in str(result)
-    uncentred = CASES["no-intercept-plantgrowth"].expected.report["r_squared"]
+    uncentred = CASES["no-intercept-plantgrowth"].report["r_squared"]
     assert not truthful("factors-plantgrowth", r_squared=uncentred)
     assert truthful("no-intercept-cars", f_statistic=None)  # about the mean, F has 0 df on top
     assert not truthful("no-intercept-cars", f_statistic=1)

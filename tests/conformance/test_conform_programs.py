@@ -13,10 +13,10 @@ from helpers import ROOT
 import slr
 from slr.cli import main
 from slr.conformance import programs
-from slr.conformance.testing import choose_cases
+from slr.conformance.testing import select, whole_suite
 
 VICTIM = "missing-ends"
-RIGHT = {case.id: case.expected.report["coefficients"] for case in choose_cases("missing")}
+RIGHT = {case.id: case.report["coefficients"] for case in select(whole_suite(None), "missing")}
 PROGRAM = """
 import json, os, sys, time
 for count, line in enumerate({source}):

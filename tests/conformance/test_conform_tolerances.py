@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from helpers import FIVE, assert_close
 
-from slr.conformance import conventions, expectations, tolerances
+from slr.conformance import conventions, tolerances
 from slr.conformance.case import Case
 from slr.conformance.judging import judge, judge_values, read_values
 from slr.conformance.tolerances import Uncertain, positive, tail_error, through
@@ -23,7 +23,7 @@ SLACK |= {"hc0_std_errors": 7, "hc1_std_errors": 7, "hc2_std_errors": 15, "hc3_s
 
 @pytest.fixture(autouse=True)
 def no_floor(monkeypatch):
-    monkeypatch.setattr(expectations, "ENOUGH_DIGITS", 99)
+    monkeypatch.setattr(tolerances, "ENOUGH_DIGITS", 99)
 
 
 def answers(formula, columns, weights, newdata, move):
@@ -36,7 +36,7 @@ def answers(formula, columns, weights, newdata, move):
         ]
         for (name, values), shares in zip(columns.items(), move)
     }
-    return expectations.numbers_of(oracle(formula, data, weights, newdata))
+    return tolerances.numbers_of(oracle(formula, data, weights, newdata))
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_tolerances_cover_the_worst_move_and_little_more(
     columns = {"x": np.multiply(FIVE["x"], x_unit), "y": np.multiply(FIVE["y"], y_unit)}
     columns |= {"z": np.array([3, 1, 2, 1, 1])} if "z" in formula else {}
     newdata = {"x": [9 * x_unit, 2 * x_unit], "z": [1, 2]}
-    targets = Case("", "", "", formula, columns, newdata, weights).expected.targets
+    targets = Case("", "", "", formula, columns, newdata, weights).targets
     moved = partial(answers, formula, columns, weights, newdata)
     gamma = 16 * math.sqrt(5) * EPSILON  # the stated share
     # Nudging each cell in turn shows the direction in which an answer changes fastest.
@@ -70,7 +70,7 @@ def test_tolerances_cover_the_worst_move_and_little_more(
 
 
 def test_special_functions_are_allowed_eight_digits():
-    targets = Case("", "", "", "y ~ x", FIVE, {"x": [9]}).expected.targets
+    targets = Case("", "", "", "y ~ x", FIVE, {"x": [9]}).targets
     for key in "p_values", "f_p_value":
         assert_close(targets[key].allowance, 1e-8 * targets[key].truth, rtol=1e-3)
     for name in "coefficient", "mean", "prediction":
@@ -150,7 +150,7 @@ def test_answers_that_are_not_results():
 
 
 def test_a_fault_counts_digits_against_the_scale():
-    target = expectations.Target(np.zeros(1), np.array([1e-6]), np.array([100.0]))
+    target = tolerances.Target(np.zeros(1), np.array([1e-6]), np.array([100.0]))
     fault = judge_values("sigma", np.array([0.01]), target, [], None).fault
     assert fault.endswith("4.0 correct digits, where 8.0 are needed")
 

@@ -22,7 +22,7 @@ def status(name, **answer):
 
 
 def filled(name, key, value):
-    return {key: [value] * len(CASES[name].expected.targets[key].truth)}
+    return {key: [value] * len(CASES[name].targets[key].truth)}
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -148,7 +148,7 @@ def test_a_fit_that_is_exact_only_in_floats():
 
 def test_a_plain_fault_quotes_the_oracle():
     case = Case("", "", "", "y ~ x", {"x": X, "y": Y})
-    sigma = case.expected.report["sigma"]
+    sigma = case.report["sigma"]
     assert f"should be {sigma!r}:" in judge(case, {"sigma": 1.01 * sigma}).faults[0]
 
 
@@ -177,8 +177,8 @@ def test_exported_tolerances_cover_every_reading():
     """So an exported case needs only the oracle's answers."""
     for case in (case for case in built_in() if not case.order):
         for reading in case.readings:
-            for key, target in case.expected.targets.items():
-                gap = abs(reading.truth(key) - target.truth)
+            for key, target in case.targets.items():
+                gap = abs(reading.numbers[key] - target.truth)
                 assert not (gap > target.allowance / 100).any(), (case.id, key)
 
 

@@ -29,7 +29,7 @@ def giving(*keys, wrong=(), **extra):
     """A function with the right values of these keys, and a wrong n in the `wrong` cases."""
 
     def answer(request):
-        report = CASES[request["id"]].expected.report
+        report = CASES[request["id"]].report
         fault = {"n": -1} if request["id"] in wrong else {}
         return {key: report[key] for key in keys if key in report} | extra | fault
 
@@ -207,7 +207,7 @@ def test_giving_up_on_degenerate_data_is_not_a_pass(answer):
 
 def test_a_value_that_does_not_exist_is_not_required():
     def defined(request):
-        report = CASES[request["id"]].expected.report
+        report = CASES[request["id"]].report
         return {key: report[key] for key in ("fitted", "sigma") if report[key] is not None}
 
     assert slr.conform(defined, "degenerate", require="sigma")

@@ -10,8 +10,7 @@ from solvers import solver
 import slr
 from slr.conformance import conventions
 from slr.conformance.catalogue import built_in
-from slr.conformance.judging import judge
-from slr.conformance.requirements import intended_key
+from slr.conformance.judging import intended_key, judge
 
 CASES = {case.id: case for case in built_in()}
 

@@ -11,7 +11,7 @@ from helpers import FIVE, ROOT
 from solvers import pivoting, solver
 
 import slr
-from slr.conformance import arma, conventions
+from slr.conformance import conventions
 from slr.conformance.catalogue import built_in
 from slr.conformance.judging import judge
 from slr.reference.quantities import LIKELIHOOD
@@ -24,8 +24,8 @@ LINE = {"x": [1, 2, 3, 4], "y": [2, 4, 6, 8]}
 def wild_answers(case, fair, key):
     """The fair values, with the first or the last made far too high or far too low."""
     values = np.array(fair[key], float, ndmin=1)
-    target = case.expected.targets[key]
-    size = np.fmax.reduce([1, *abs(values[np.isfinite(values)]), *target.scale])
+    target = case.targets[key]
+    size = np.fmax.reduce([1, *abs(values[np.isfinite(values)]), np.max(target.scale)])
     for place in {0, len(values) - 1}:
         for wild in 12345 * size, -12345 * size:
             changed = values.copy()
@@ -36,7 +36,7 @@ def wild_answers(case, fair, key):
 @pytest.mark.parametrize("group", dict.fromkeys(case.group for case in built_in()))
 def test_a_wild_value_fails_for_every_key_of_every_case(group):
     for case in (case for case in built_in() if case.group == group):
-        right = {key: target.truth for key, target in case.expected.targets.items()}
+        right = {key: target.truth for key, target in case.targets.items()}
         assert judge(case, right).status == "passed", case.id
         for key in right:
             for answer in wild_answers(case, right, key):
@@ -47,7 +47,7 @@ def test_a_wild_value_fails_for_every_key_of_every_case(group):
 def test_dropping_another_column_excuses_no_wild_value(name):
     case = CASES[name]
     fair = pivoting(json.loads(case.request))
-    fair["anova_sum_sq"] = case.expected.report["anova_sum_sq"]
+    fair["anova_sum_sq"] = case.report["anova_sum_sq"]
     for key in fair:
         for answer in wild_answers(case, fair, key):
             assert judge(case, answer).status == "failed", key
@@ -56,7 +56,7 @@ def test_dropping_another_column_excuses_no_wild_value(name):
 @pytest.mark.parametrize("key", ["std_errors", "t_values", "p_values", "coefficient_upper"])
 def test_a_pseudoinverse_must_be_right_about_the_columns_that_share_nothing(key):
     case = CASES["aliasing-copy"]  # the intercept, x, u, and a copy of x
-    request, right = json.loads(case.request), case.expected.report[key]
+    request, right = json.loads(case.request), case.report[key]
     b = np.linalg.pinv(request["x"], 1e-10) @ request["y"]
     for of_u, status in (right[2], "passed"), (2 * right[2], "failed"):
         assert judge(case, {"coefficients": b, key: [right[0], 0.5, of_u, 0.5]}).status == status
@@ -145,12 +145,14 @@ def test_statsmodels_sarimax_passes_where_it_finds_the_maximum():
     pytest.importorskip("statsmodels")
     cases = ["arma-ar1-xreg", "arma-arma11-missing-response", "arma-ima11-xreg"]
     result = slr.conform([sys.executable, ADAPTERS / "statsmodels_sarimax.py"], cases, timeout=60)
-    assert result.counts["passed"] == result.conventions[arma.OUTER_PRODUCT] == 3, str(result)
+    assert result.counts["passed"] == result.conventions[conventions.OUTER_PRODUCT] == 3, str(
+        result
+    )
 
 
 @pytest.mark.parametrize("name", ["ar1-xreg", "arma11-missing-response", "ima11-xreg"])
 def test_forecasts_from_the_covariance_matrix_are_the_stored_ones(name):
     case = CASES[f"arma-{name}"]
     for end in "lower", "upper":
-        truth = case.expected.targets[f"mean_{end}"].truth
+        truth = case.targets[f"mean_{end}"].truth
         np.testing.assert_allclose(truth, case.stored[f"prediction_{end}"], rtol=1e-6)
