@@ -13,9 +13,9 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.spelling import is_slip_for
 from ..display.r_format import printable
-from ..marking.custom import Custom
 from ..marking.diagnosis import Examiner, advice
 from ..marking.placeholders import is_constant
+from ..marking.rounding import Custom
 from ..marking.working import Array
 from ..reference.quantities import QUANTITIES
 from .choosing import Reply, choose, replies_to, task_number

@@ -10,9 +10,10 @@ import numpy as np
 from ..base.errors import InputError, suggestion
 from ..base.spelling import for_stdout
 from ..reference.quantities import QUANTITIES
-from .diagnosis import Verdict, advice
+from .diagnosis import Examiner, Verdict, advice
 from .hypotheses import Hypothesis
 from .meanings import meaning
+from .slips import EVERY_SLIP
 from .tutor import Tutor
 from .working import Problem
 
@@ -94,7 +95,8 @@ def check(
             raise InputError(f"There are two answers for {name!r}. The second is {label!r}.")
         problem.require(name)
         named[name] = None if values is None else [values]
-    feedback = Feedback(tuple(Tutor(problem, digits).diagnose(named)))
+    examiner = Examiner([problem], digits, catalogue=EVERY_SLIP)
+    feedback = Feedback(tuple(Tutor(examiner, named).verdicts()))
     if not quiet:
         print(for_stdout(str(feedback)))
     return feedback

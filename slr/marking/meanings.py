@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -70,11 +71,59 @@ LETTERS |= {name: ["slope", "coefficients"] for name in ("beta", "theta", "w", "
 LETTERS |= {"bias": ["intercept"], "r": ["correlation"], "e": ["residuals"]}
 # Textbooks disagree: SSR may be the residual sum, SSE the explained one, and RMSE may mean s.
 OTHER_USES = {"ssr": "sse", "sse": "ssr", "rmse": "sigma"}
-OF_INTERVALS = {"lower", "upper", "interval", "ci", "pi"}
-OF_NEW_POINTS = {"prediction", "predicted", "mean", "fit"}
 
 CLEAR, IMPLIED, GUESS = range(3)
-Reading = tuple[list[str], int]  # quantities, and one of those degrees of doubt
+Reading = tuple[str, Sequence[str], int]  # ideas, the quantities that they mean, and the doubt
+
+
+def of_coefficients(ideas: str, *aspects: str) -> list[Reading]:
+    """The readings of a label that also says which coefficient it is about."""
+    of_all = [name for aspect in aspects for name in (VECTORS[aspect], "slope" + aspect)]
+    return [
+        (f"slope {ideas}", ["slope" + aspect for aspect in aspects], CLEAR),
+        (f"intercept {ideas}", ["intercept" + aspect for aspect in aspects], CLEAR),
+        (f"coefficient {ideas}", of_all, CLEAR),
+    ]
+
+
+INTERVAL, NEW_POINT = "lower|upper|interval|ci|pi", "prediction|predicted|mean|fit"
+FOR_MEAN, FOR_NEW = ["mean_lower", "mean_upper"], ["prediction_lower", "prediction_upper"]
+FOR_COEFFICIENTS = ["coefficient_lower", "slope_lower", "coefficient_upper", "slope_upper"]
+# A label takes the first reading whose ideas it has. One of "a|b" is enough.
+READINGS: list[Reading] = [
+    ("variance slope|intercept|coefficient", [], IMPLIED),
+    ("variance", ["mse"], IMPLIED),
+    ("squares", ["ssr", "sse", "sst", "anova_sum_sq"], GUESS),
+    ("slope intercept", [], GUESS),
+    ("f p", ["f_p_value"], CLEAR),
+    *of_coefficients("p", "_p"),  # "the p-value of t" is still one thing
+    ("se t", [], GUESS),
+    ("f se|t", ["f_statistic"], CLEAR),
+    *of_coefficients("t", "_t"),
+    *of_coefficients("se", "_se"),
+    (f"p|t residuals|{NEW_POINT}", [], CLEAR),
+    ("se prediction", [], CLEAR),
+    (f"se {NEW_POINT}", ["se_fit"], CLEAR),
+    ("se residuals", ["sigma"], CLEAR),
+    ("p", ["slope_p", "p_values", "f_p_value"], IMPLIED),
+    ("t", ["slope_t", "t_values"], IMPLIED),
+    ("se", ["slope_se", "std_errors"], IMPLIED),
+    *of_coefficients(INTERVAL, "_lower", "_upper"),
+    (f"mean {INTERVAL}", FOR_MEAN, CLEAR),
+    ("pi", FOR_NEW, CLEAR),
+    ("prediction ci", FOR_MEAN + FOR_NEW, IMPLIED),  # a "confidence interval for the prediction"
+    (f"prediction {INTERVAL}", FOR_NEW, CLEAR),
+    (f"{NEW_POINT} {INTERVAL}", FOR_MEAN + FOR_NEW, IMPLIED),
+    (INTERVAL, FOR_MEAN + FOR_NEW + FOR_COEFFICIENTS, IMPLIED),
+    ("f", ["f_statistic"], CLEAR),
+    ("adj r_squared", ["adj_r_squared"], CLEAR),
+    ("r_squared", ["r_squared"], CLEAR),
+    *of_coefficients("", ""),
+    ("df", ["df_residual"], CLEAR),
+    ("prediction|predicted", ["predicted", "fitted", *FOR_NEW], IMPLIED),
+    *((name, [name], CLEAR) for name in reversed(QUANTITIES) if name in IDEAS),
+    ("fit", ["predicted"], GUESS),
+]
 
 
 @dataclass(frozen=True)
@@ -116,83 +165,11 @@ def meaning(label: str) -> Meaning:
     return Meaning(tuple(quantities), doubt, len(text.split()))
 
 
-def quantities_with(ideas: set[str]) -> Reading:
+def quantities_with(ideas: set[str]) -> tuple[Sequence[str], int]:
     """The quantities that have these ideas in their names, and how sure that is."""
-    subjects = subjects_in(ideas)
-    aspects = [f"_{aspect}" for aspect in ("se", "t", "p") if aspect in ideas]
-    if "variance" in ideas:
-        return ([] if subjects else ["mse"]), IMPLIED
-    if "squares" in ideas:
-        return ["ssr", "sse", "sst", "anova_sum_sq"], GUESS
-    if len(subjects) > 1 or aspects == ["_se", "_t"]:  # "the p-value of t" is still one thing
-        return [], GUESS
-    subject = subjects[0] if subjects else None
-    if ideas & OF_INTERVALS and not aspects:
-        return limits_with(ideas, subject)
-    if "f" in ideas:
-        return ["f_p_value" if "p" in ideas else "f_statistic"], CLEAR
-    if aspects:
-        return inference_with(ideas, subject, aspects[-1])
-    return estimates_with(ideas, subject)
-
-
-def subjects_in(ideas: set[str]) -> list[str]:
-    """Which coefficients a label is about. "Slope coefficient" is about the slope."""
-    named: list[str] = [name for name in ("slope", "intercept") if name in ideas]
-    return ["coefficient"] if not named and "coefficient" in ideas else named
-
-
-def names_for(subject: str, aspect: str) -> list[str]:
-    if subject == "coefficient":
-        return [VECTORS[aspect], "slope" + aspect]
-    return [subject + aspect]
-
-
-def limits_with(ideas: set[str], subject: str | None) -> Reading:
-    """One end of an interval, or both."""
-    ends = [f"_{end}" for end in ("lower", "upper") if end in ideas] or ["_lower", "_upper"]
-    if subject := subject or interval_at_new_point(ideas):
-        subjects, doubt = [subject], CLEAR
-    elif ideas & OF_NEW_POINTS:
-        subjects, doubt = ["mean", "prediction"], IMPLIED
-    else:
-        subjects, doubt = ["mean", "prediction", "coefficient"], IMPLIED
-    return [name for each in subjects for end in ends for name in names_for(each, end)], doubt
-
-
-def interval_at_new_point(ideas: set[str]) -> str | None:
-    """Which of the two it is. A "confidence interval for the prediction" could be either."""
-    if "mean" in ideas:
-        return "mean"
-    if "pi" in ideas or ("prediction" in ideas and "ci" not in ideas):
-        return "prediction"
-    return None
-
-
-def inference_with(ideas: set[str], subject: str | None, aspect: str) -> Reading:
-    """A standard error, a t statistic or a p-value."""
-    if subject:
-        return names_for(subject, aspect), CLEAR
-    if ideas & OF_NEW_POINTS:
-        is_se_fit = aspect == "_se" and "prediction" not in ideas
-        return (["se_fit"] if is_se_fit else []), CLEAR
-    if "residuals" in ideas:
-        return ["sigma"], CLEAR
-    if aspect == "_p":
-        return ["slope_p", "p_values", "f_p_value"], IMPLIED
-    return ["slope" + aspect, VECTORS[aspect]], IMPLIED
-
-
-def estimates_with(ideas: set[str], subject: str | None) -> Reading:
-    """What is left: coefficients, predictions and measures of the fit."""
-    if "r_squared" in ideas:
-        return ["adj_r_squared" if "adj" in ideas else "r_squared"], CLEAR
-    if subject:
-        return names_for(subject, ""), CLEAR
-    if "df" in ideas:
-        return ["df_residual"], CLEAR
-    if ideas & {"prediction", "predicted"}:
-        return ["predicted", "fitted", "prediction_lower", "prediction_upper"], IMPLIED
-    if plain := [name for name in QUANTITIES if name in ideas]:
-        return plain[-1:], CLEAR
-    return (["predicted"] if "fit" in ideas else []), GUESS
+    ends = {"lower", "upper"}
+    other_end = tuple(ends - ideas) if ends & ideas else ()
+    for needs, names, doubt in READINGS:
+        if all(ideas.intersection(need.split("|")) for need in needs.split()):
+            return [name for name in names if not name.endswith(other_end)], doubt
+    return [], GUESS

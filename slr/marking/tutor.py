@@ -1,4 +1,4 @@
-"""The examiner of `slr.check`, whose answers may have been worked on paper.
+"""The marking of `slr.check`, whose answers may have been worked by hand.
 
 A person rounds on the way: 1.54/0.384 is 4.01, where t is 4.02. The rounded values may have been
 checked in an earlier call, or never. So nothing is remembered. Instead the last steps are worked
@@ -8,20 +8,17 @@ again, from inputs rounded in each way that would itself be marked right.
 - An answer that does not, but is as near as rounding could bring it, is said to look like rounding.
 """
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
-from functools import cache, partial
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
 
 from ..reference.quantities import COUNTS, PER_COEFFICIENT, PER_ROW, QUANTITIES
-from .diagnosis import LUCK, Account, Examiner, Verdict, ordered
-from .hand_slips import HAND_MISTAKES, HAND_SLIPS
-from .mistakes import ROUTES, SLIPS
-from .placeholders import Answer
-from .rounding import allowance
-from .working import Array, Problem
+from .diagnosis import LUCK, Paper, Verdict
+from .rounding import Claim, allowance
+from .slips import ROUTES
+from .working import Account, Array
 
 # The steps that a person writes down. A vector is made up of the slope's and the intercept's.
 WRITTEN = {*QUANTITIES, "critical", "prediction_se", "reversed_slope"}
@@ -49,90 +46,58 @@ def distinct(arrays: Iterable[Array]) -> list[Array]:
     return list({values.tobytes(): values for values in arrays}.values())
 
 
-def can_be_worked(account: Account) -> bool:
-    """A slip by hand is a slip in the model that was set. Another may not have the same terms."""
-    by_hand = [slip for slip in account if slip.id in HAND_MISTAKES]
-    models = [slip for slip in account if "model" in slip.rules]
-    return all(one is other for one in by_hand for other in models)
+@dataclass
+class Tutor(Paper):
+    """Typed answers to a question about one data set."""
 
+    known_inputs: dict[tuple[str, Account], list[str]] = field(default_factory=dict)
 
-class Tutor(Examiner):
-    """Judges typed answers to a question about one data set."""
-
-    slips = (*SLIPS, *HAND_SLIPS)
-
-    def __init__(self, problem: Problem, digits: int | None) -> None:
-        super().__init__([problem], digits)
-        self.problem = problem
-        self.inputs: Callable[[str, Account], list[str]] = cache(self.find_inputs)
-
-    def judge(
-        self,
-        name: str,
-        answer: Answer,
-        made: list[str],
-        given: dict[str, Answer],
-        astray: dict[str, Answer],
-    ) -> Verdict:
-        verdict = super().judge(name, answer, made, given, astray)
+    def judge(self, claim: Claim) -> Verdict:
+        verdict, name = super().judge(claim), claim.name
         # Whoever sets `digits` wants that many to be right, however the work was done.
-        if self.digits or verdict.kind not in ("unknown", "mistake"):
+        if claim.digits or verdict.kind not in ("unknown", "mistake"):
             return verdict
-        gives = partial(self.gives, name, answer)
         results = self.reworked(name)
-        if gives(results):
+        if is_among(claim, results):
             if verdict.kind == "mistake":
                 return Verdict(name, "unknown", looks_rounded=True)
             return Verdict(name, "right")
         if verdict.kind == "mistake":
             return verdict
-        if self.is_near(name, answer, results):
+        if is_near(claim, results):
             return replace(verdict, looks_rounded=True)
 
         # A slip, too, may have been worked from rounded values.
-        if any(gives(self.from_rounded(name, kept)) for kept in self.histories(made) if kept):
+        if any(is_among(claim, self.from_rounded(name, old)) for old in self.history() if old):
             return Verdict(name, "follows")
-        new = (slip for slip in self.slips_in(name) if slip.id not in made)
-        found = {slip.id for slip in new if gives(self.from_rounded(name, (slip,)))}
-        if len(found) == 1 and self.luck(name, answer) * len(FORMATS) <= LUCK[1]:
+        new = self.new_slips(name)
+        found = {slip.id for slip in new if is_among(claim, self.from_rounded(name, (slip,)))}
+        if len(found) == 1 and claim.luck() * len(FORMATS) <= LUCK[1]:
             return Verdict(name, "mistake", tuple(found))
         return verdict
 
-    def histories(self, made: list[str]) -> list[Account]:
-        return list(filter(can_be_worked, super().histories(made)))
-
-    def any_fits(
-        self, name: str, answer: Answer, accounts: Iterable[Account], astray: dict[str, Answer]
-    ) -> bool:
-        return super().any_fits(name, answer, filter(can_be_worked, accounts), astray)
-
-    def gives(self, name: str, answer: Answer, results: Iterable[Array]) -> bool:
-        return any(self.matches(name, answer, [result]) for result in results)
-
     def value(self, name: str, account: Account, own: dict[str, Array]) -> Array:
-        return np.array(self.problem.working(ordered(account), own)[name], float, ndmin=1)
+        return np.array(self.problem.working(account, own)[name], float, ndmin=1)
 
-    def find_inputs(self, name: str, account: Account) -> list[str]:
+    def inputs(self, name: str, account: Account) -> list[str]:
         """The written steps in a quantity's own formula: those that move it with the rest held."""
-        steps = sorted(self.problem.steps_to(name, ordered(account)) & WRITTEN - {name})
-        held = {step: self.value(step, account, {}) for step in steps}
-        still = self.value(name, account, held)
-
-        def moves(step: str) -> bool:
-            moved = self.value(name, account, held | {step: held[step] * 1.01})
-            return not np.allclose(moved, still, rtol=1e-9, atol=0, equal_nan=True)
-
-        return list(filter(moves, steps))
-
-    def routes(self, name: str) -> list[Account]:
-        """The usual formula for a quantity, and the other right ones."""
-        model = self.problem.model
-        return [(), *((way,) for way in ROUTES if name in way.rules and way.applies(model))]
+        if (name, account) not in self.known_inputs:
+            steps = sorted(self.problem.steps_to(name, account) & WRITTEN - {name})
+            held = {step: self.value(step, account, {}) for step in steps}
+            still = self.value(name, account, held)
+            moved = (self.value(name, account, held | {step: held[step] * 1.01}) for step in steps)
+            self.known_inputs[name, account] = [
+                step
+                for step, value in zip(steps, moved)
+                if not np.allclose(value, still, rtol=1e-9, atol=0, equal_nan=True)
+            ]
+        return self.known_inputs[name, account]
 
     def reworked(self, name: str) -> list[Array]:
         """A quantity by each right formula, from each mixture of its inputs as written."""
+        others = [(way,) for way in ROUTES if name in way.rules and way.applies(self.problem.model)]
         results = []
-        for route in self.routes(name):
+        for route in [(), *others]:
             steps = self.inputs(name, route)
             for values in product(*map(self.as_written, steps)):
                 results.append(self.value(name, route, dict(zip(steps, values))))
@@ -156,9 +121,14 @@ class Tutor(Examiner):
 
         return distinct(chain(name, format, depth) for format in FORMATS for depth in (1, 2))
 
-    def is_near(self, name: str, answer: Answer, results: list[Array]) -> bool:
-        """Whether the answer is no farther off than rounding on the way could put it."""
-        truth = self.value(name, (), {})
-        moves = [abs(result - truth) for result in results]
-        reach = np.fmax(np.fmax.reduce(moves), NEAR * abs(truth))
-        return self.matches(name, answer, [truth], slack=[reach])
+
+def is_among(claim: Claim, results: Iterable[Array]) -> bool:
+    return any(claim.matches([result]) for result in results)
+
+
+def is_near(claim: Claim, results: list[Array]) -> bool:
+    """Whether the answer is no farther off than rounding on the way could put it."""
+    (truth,) = claim.truths
+    moves = [abs(result - truth) for result in results]
+    reach = np.fmax(np.fmax.reduce(moves), NEAR * abs(truth))
+    return claim.matches([truth], slack=[reach])

@@ -6,7 +6,7 @@ wrong s, or the student's own wrong slope, can be put in, and carried to every l
 
 from collections.abc import Callable, Mapping
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -22,78 +22,65 @@ from ..reference.quantities import OF_ONE_PREDICTOR, PER_NEW_ROW, QUANTITIES, VE
 from ..reference.report import report
 from .hypotheses import Hypothesis, extra_sum_of_squares
 
-USUAL = Hypothesis()
+Rule = Callable[["Working"], Any]
+Change = Callable[["Solved"], dict[str, Any]]  # gives the inputs in which another model differs
 
 
 class Solved:
-    """A fit, with the parts of it that the steps need."""
+    """A problem's fit, with the parts of it that the steps need."""
 
-    def __init__(
-        self,
-        formula: str,
-        data: Any,
-        weights: Any,
-        newdata: Any,
-        level: float,
-        hypothesis: Hypothesis,
-        subset: str | None = None,
-    ) -> None:
-        self.inputs = data, weights, newdata, level, hypothesis
-        self.hypothesis, self.subset = hypothesis, subset
-        self.fit = fit = lm(formula, data, weights, subset)
+    def __init__(self, problem: "Problem") -> None:
+        self.problem: Problem = problem
+        self.hypothesis = problem.hypothesis
+        self.fit = fit = lm(problem.formula, problem.data, problem.weights, problem.subset)
         self.formula, self.terms = fit.design.formula, list(fit.names)
-        reported = report(fit, newdata, level)
+        reported = report(fit, problem.newdata, problem.level)
         self.truth = {k: np.array(reported[k], float).ravel() for k in QUANTITIES if k in reported}
         self.k = int(self.formula.intercept)  # where the slopes start among the coefficients
         self.is_simple = self.k == 1 and len(self.terms) == 2
         w = np.ones(fit.n) if fit.design.weights is None else fit.design.weights
         self.x, self.y, self.w = fit.design.columns()[:, w > 0], fit.design.y[w > 0], w[w > 0]
         self.x_mean = np.average(self.x, axis=1, weights=self.w)
-        self.x_new = None if newdata is None else fit.design.new_columns(newdata)[0]
+        self.y_mean = np.average(self.y, weights=self.w)
+        self.x_new = None if problem.newdata is None else fit.design.new_columns(problem.newdata)[0]
         root_ssr, self.df_model = fit.explained()
         self.sse = float(np.sum(weighted_residuals(fit) ** 2))
         self.sst = float(root_ssr) ** 2 + self.sse
         dx = (self.x - self.x_mean[:, None])[self.k :]
-        dy = self.y - np.average(self.y, weights=self.w)
+        dy = self.y - self.y_mean
         self.sxx, self.sxy, self.syy = dx**2 @ self.w, (dx * dy) @ self.w, dy**2 @ self.w
-        self.refits: dict[str, Solved] = {}
+        self.refits: dict[Change, Solved] = {}
 
-    def refit(self, formula: str) -> "Solved":
-        if formula not in self.refits:
-            self.refits[formula] = Solved(formula, *self.inputs, self.subset)
-        return self.refits[formula]
-
-    @cached_property
-    def reversed(self) -> "Solved":
-        """x on y, predicting at the same number as before."""
-        new = None if self.x_new is None else {"x": self.x_new[-1]}
-        data = {"x": self.y, "y": self.x[-1]}
-        return Solved("y ~ x" if self.k else "y ~ x - 1", data, self.w, new, *self.inputs[3:])
+    def refit(self, change: Change) -> "Solved":
+        """Another model, in which the chosen coefficient may have another name."""
+        if change not in self.refits:
+            hypothesis = replace(self.hypothesis, coefficient=None)
+            self.refits[change] = replace(self.problem, hypothesis=hypothesis, **change(self)).model
+        return self.refits[change]
 
     @cached_property
     def extra(self) -> tuple[float, int]:
-        return extra_sum_of_squares(self.fit, str(self.hypothesis.reduced), *self.inputs[:2])
-
-    @cached_property
-    def unweighted(self) -> "Solved":
-        return Solved(self.formula.text, self.inputs[0], None, *self.inputs[2:], self.subset)
+        problem, reduced = self.problem, str(self.hypothesis.reduced)
+        return extra_sum_of_squares(self.fit, reduced, problem.data, problem.weights)
 
     def per_sigma(self, name: str) -> Array:
         """A standard error for s = 1. A perfect fit has none but zero."""
         return np.asarray(self.truth[name] / (self.fit.sigma or 1.0))
 
 
-Rule = Callable[["Working"], Any]
-
-
-@dataclass(frozen=True, eq=False)
 class Slip:
     """Other rules for some steps. Each is handed the working as it stood before this slip."""
 
-    id: str  # empty for a route that is not wrong, only different
-    rules: Mapping[str, Rule]
-    applies: Callable[[Solved], bool] = lambda model: True
-    order: int = field(default_factory=count().__next__)
+    orders = count()
+
+    def __init__(
+        self, id: str, applies: Callable[[Solved], bool] = lambda model: True, /, **rules: Rule
+    ) -> None:
+        self.id = id  # empty for a route that is not wrong, only different
+        self.applies, self.rules, self.order = applies, rules, next(self.orders)
+
+
+Account = tuple[Slip, ...]
 
 
 def variation_of(w: "Working", values: Array) -> float:
@@ -237,9 +224,7 @@ STEPS |= {vector: vector_step(aspect) for aspect, vector in VECTORS.items()}
 class Working:
     """The steps, with some slips made, and some values taken from the student."""
 
-    def __init__(
-        self, problem: "Problem", slips: tuple[Slip, ...], own: Mapping[str, Array]
-    ) -> None:
+    def __init__(self, problem: "Problem", slips: Account, own: Mapping[str, Array]) -> None:
         self.problem: Problem = problem
         self.slips, self.own = slips, own
         self.known: dict[str, Any] = dict(own)
@@ -269,28 +254,30 @@ class Working:
         return self[step]
 
 
+@dataclass(eq=False)
 class Problem:
     """A model and its data."""
 
-    def __init__(
-        self,
-        formula: str,
-        data: Any,
-        weights: Any = None,
-        newdata: Any = None,
-        level: float = 0.95,
-        hypothesis: Hypothesis = USUAL,
-        subset: str | None = None,
-    ) -> None:
-        self.model: Solved = Solved(formula, data, weights, newdata, level, hypothesis, subset)
-        self.level: float = level
-        self.chosen: slice = hypothesis.chosen(self.model.terms[self.model.k :])
+    formula: str
+    data: Any
+    weights: Any = None
+    newdata: Any = None
+    level: float = 0.95
+    hypothesis: Hypothesis = Hypothesis()
+    subset: str | None = None
+
+    def __post_init__(self) -> None:
+        self.model: Solved = Solved(self)
+        self.chosen: slice = self.hypothesis.chosen(self.model.terms[self.model.k :])
         # The steps that follow the intercept's in a vector such as `t_values`.
-        is_singled_out = hypothesis.coefficient or not hypothesis.is_usual_t_test
+        is_singled_out = self.hypothesis.coefficient or not self.hypothesis.is_usual_t_test
         self.rest: str = "slopes" if is_singled_out else "slope"
-        self.workings: dict[tuple[Slip, ...], Working] = {}
-        self.paths: dict[tuple[str, tuple[Slip, ...]], set[str]] = {}
-        # What is left of an exact zero by floating-point arithmetic.
+        self.workings: dict[Account, Working] = {}
+        self.paths: dict[tuple[str, Account], set[str]] = {}
+
+    @cached_property
+    def noise(self) -> dict[str, float]:
+        """What is left of an exact zero by floating-point arithmetic."""
         y, x = np.abs(self.model.y).max(), np.abs(self.model.x).max(initial=1.0)
         in_units_of_y = ["intercept", "intercept_se", "intercept_lower", "intercept_upper"]
         in_units_of_y += ["fitted", "residuals", "sigma", "rmse", *PER_NEW_ROW]
@@ -301,18 +288,17 @@ class Problem:
         sizes |= dict.fromkeys([*ratios, "correlation"], 1.0) | {"anova_sum_sq": self.model.sst}
         sizes |= dict.fromkeys(["sse", "ssr", "mse"], self.model.sst / 1000)
         sizes["sxy"] = np.sqrt(self.model.sxx[self.chosen].max(initial=0) * self.model.syy)
-        self.noise = {name: 1e-12 * float(size) for name, size in sizes.items()}
+        return {name: 1e-12 * float(size) for name, size in sizes.items()}
 
-    def working(
-        self, slips: tuple[Slip, ...] = (), own: Mapping[str, Array] | None = None
-    ) -> Working:
+    def working(self, slips: Account = (), own: Mapping[str, Array] | None = None) -> Working:
+        slips = tuple(sorted(slips, key=lambda slip: slip.order))
         if own:
             return Working(self, slips, own)
         if slips not in self.workings:
             self.workings[slips] = Working(self, slips, {})
         return self.workings[slips]
 
-    def steps_to(self, name: str, slips: tuple[Slip, ...] = ()) -> set[str]:
+    def steps_to(self, name: str, slips: Account = ()) -> set[str]:
         """The steps on which a quantity depends."""
         if (name, slips) not in self.paths:
             fresh = copy(self)  # with no workings, so that it knows only what this one needs

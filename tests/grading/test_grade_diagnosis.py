@@ -9,7 +9,8 @@ from students import work
 
 from slr.grading.questions.assignment import Task
 from slr.grading.questions.datasets import set_question
-from slr.marking.mistakes import MISTAKES, SLIPS
+from slr.marking.mistakes import MISTAKES
+from slr.marking.slips import SLIPS
 
 EVERYTHING = tuple(work(np.arange(5.0), np.array([2.0, 1, 5, 4, 7]), 3))
 SIX = EVERYTHING[:6]

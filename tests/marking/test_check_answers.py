@@ -142,3 +142,18 @@ def test_labels_of_other_things_are_not_taken_at_face_value(label):
 def test_a_blank_is_not_answered_yet():
     result = slr.check({"slope": ...}, "y ~ x", {"x": [1, 2, 3], "y": [1, 3, 2]}, quiet=True)
     assert not result and str(result) == "slope: not answered yet"
+
+
+def test_a_line_through_two_points_has_no_p_value_to_explain():
+    result = check({"slope_p": 0.1234}, data={"x": [1, 2], "y": [3, 5]})
+    assert not result and result.mistakes == []
+
+
+def test_a_slip_by_hand_is_named_on_top_of_another_slip():
+    # s² = 2.4/5 in place of 2.4/3, and then s/√n in place of s/√Sxx.
+    result = check({"sigma": math.sqrt(0.48), "slope_se": math.sqrt(0.48 / 5)})
+    assert result.mistakes == ["variance-over-n", "slope-se"]
+
+
+def test_a_test_of_the_residuals_is_not_their_standard_error():
+    assert meaning("p-value of the residuals").quantities == ()

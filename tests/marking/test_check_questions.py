@@ -67,7 +67,7 @@ def question(names, **keys):
 
 
 def outcome(asked, student, rounding=float):
-    rows = [student(problem.model.inputs[0]) for problem in asked.examiner.problems]
+    rows = [student(problem.data) for problem in asked.examiner.problems]
     given = {
         name: [np.array([rounding(value) for value in np.ravel(row[name])]) for row in rows]
         for name in asked.task.points

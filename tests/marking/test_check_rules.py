@@ -115,9 +115,13 @@ def test_nothing_follows_from_a_constant():
 
 def test_luck_is_the_window_over_the_distance():
     examiner = Examiner([Problem("y ~ x", FIVE)])
-    assert_close(examiner.luck("slope", [np.array([0.7])]), 0.005 / 0.1)
-    assert_close(examiner.luck("slope", [np.array([0.7000000001])]), 0.7e-6 / 0.1, rtol=1e-6)
-    assert_close(Examiner(examiner.problems, 4).luck("slope", [np.array([0.7])]), 0.00005 / 0.1)
+    assert_close(examiner.claim("slope", [np.array([0.7])]).luck(), 0.005 / 0.1)
+    assert_close(
+        examiner.claim("slope", [np.array([0.7000000001])]).luck(), 0.7e-6 / 0.1, rtol=1e-6
+    )
+    assert_close(
+        Examiner(examiner.problems, 4).claim("slope", [np.array([0.7])]).luck(), 0.00005 / 0.1
+    )
 
 
 def test_only_slips_that_change_a_quantity_are_tried_for_it():

@@ -14,8 +14,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...marking.diagnosis import Verdict
-from ...marking.mistakes import SLIPS
 from ...marking.placeholders import Answer
+from ...marking.slips import SLIPS
 from ...reference.quantities import OVERALL, PER_COEFFICIENT, QUANTITIES
 from ..running.records import Run
 from .contests import has_candidates_beside, is_rival, other_name
