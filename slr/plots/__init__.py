@@ -2,15 +2,12 @@
 
 Read them in this order:
 
-canvas.py              what all share: figures, colours, labels, a great many points
-lettering.py           fitting names and titles into their room
-time_axis.py           the time column of a series
-curves.py              fitted_line, terms, slope: along curve_rows.py, over partial_residuals.py
+canvas.py              what all share: figures, colours, labels that fit, a great many points
+variables.py           what lies along an axis
+curves.py              fitted_line, terms, slope, forecast: along curve_rows.py
 diagnostic_panels.py   diagnostics, qq: with lowess from smoothing.py, and texts from tags.py
+results.py             histogram, box_cox, attenuation
 residual_plots.py      residuals, acf, check_residuals
-forecasts.py           forecast
-histograms.py          histogram, box_cox
-measurement_error.py   attenuation
 saving.py              save: one page for a whole fit
 """
 
@@ -27,12 +24,10 @@ except ImportError as error:
         'In a clone of slr, with its virtual environment active, run: pip install ".[plot]"'
     ) from error
 
-from .curves import fitted_line, slope, terms
+from .curves import fitted_line, forecast, slope, terms
 from .diagnostic_panels import diagnostics, qq
-from .forecasts import forecast
-from .histograms import box_cox, histogram
-from .measurement_error import attenuation
 from .residual_plots import acf, check_residuals, residuals
+from .results import attenuation, box_cox, histogram
 from .saving import save
 
 __all__ = [

@@ -1,7 +1,11 @@
-"""What all the plots share: figures, colours, labels, and drawing a great many points."""
+"""What all the plots share: figures, colours, labels, and drawing a great many points.
+
+All lengths are in points, 72 to the inch.
+"""
 
 import io
 import math
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,26 +13,30 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
 from ..base.arguments import require
 from ..base.arithmetic import Array
-from ..base.labels import index_of, is_index, pairing
-from ..data.columns import Column, as_factor, read_column
 from ..data.factors import Factor
 from ..data.times import for_reading
-from ..formula.design import Design
-from . import lettering
+from ..display.r_format import printable
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 BLUE, RED, GREEN, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#56B4E9"
 PALETTE = BLUE, RED, GREEN, "#CC79A7", ORANGE, SKY, "#000000"
 MARKERS = "os^Dv"
 INK, GREY = "#333333", "#999999"
+SHADED: dict[str, Any] = {"alpha": 0.2, "linewidth": 0}  # a band
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # a $ in a name is just a $
 MANY = 5_000  # points, above which those that would hide one another are left out
 CELLS = 400  # across and up a plot, each of which then keeps one point
 MOST_GROUPS = 30
-SMALLEST_FONT = 6  # points
+SMALLEST_FONT = 6
+LONGEST_NAME = 40  # characters
+MOST_LINES = 3  # of a title or an axis's label
+
+Entries = list[tuple[Any, str]]  # of a legend: what was drawn, and its name
 
 
 class Picture(Figure):
@@ -62,31 +70,51 @@ def figure_of(ax: Axes) -> Figure:
     return ax.figure.figure  # type: ignore[no-any-return,union-attr,return-value,unused-ignore]
 
 
+def room(ax: Axes) -> tuple[float, float]:
+    """A panel's width and height."""
+    return 72 * ax.bbox.width / ax.figure.dpi, 72 * ax.bbox.height / ax.figure.dpi
+
+
+def text_width(text: str, size: str = "medium") -> float:
+    return text_to_path.get_text_width_height_descent(text, FontProperties(size=size), False)[0]
+
+
+def shortened(name: str) -> str:
+    """A long name loses its middle, since names that are alike tend to differ at one end."""
+    name, half = printable(name), LONGEST_NAME // 2
+    return name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
+
+
+def wrapped(text: str, space: float) -> str:
+    """The text, in lines that are no longer than the space."""
+    text = printable(text)
+    if (needed := text_width(text)) <= space:
+        return text
+    letters = max(int(len(text) * space / needed), 12)
+    return textwrap.fill(text, letters, max_lines=MOST_LINES, placeholder="…")
+
+
 def label(ax: Axes, x: str, y: str, title: str = "") -> Figure:
-    width, height = lettering.room(ax)
-    ax.set_xlabel(lettering.wrapped(x, width), **LITERAL)
-    ax.set_ylabel(lettering.wrapped(y, height), **LITERAL)
+    width, height = room(ax)
+    ax.set_xlabel(wrapped(x, width), **LITERAL)
+    ax.set_ylabel(wrapped(y, height), **LITERAL)
     entitle(ax, title)
     return figure_of(ax)
 
 
 def entitle(ax: Axes, title: str) -> None:
-    ax.set_title(lettering.wrapped(title, lettering.room(ax)[0]), fontsize="medium", **LITERAL)
+    ax.set_title(wrapped(title, room(ax)[0]), fontsize="medium", **LITERAL)
 
 
-def residuals_name(design: Design) -> str:
-    return "Residuals" if design.weights is None else "Weighted residuals"
-
-
-def legend(ax: Axes, entries: Sequence[tuple[Any, str]], title: str = "", where: str = "") -> None:
+def legend(ax: Axes, entries: Entries, title: str = "", where: str = "") -> None:
     """A key inside the panel, or beside it if it would hide much of the panel."""
     if not entries:
         return
-    width, height = lettering.room(ax)
-    names, title = [lettering.shortened(words) for _, words in entries], lettering.shortened(title)
-    line = 1.6 * lettering.font_size("small")
+    width, height = room(ax)
+    names, title = [shortened(words) for _, words in entries], shortened(title)
+    line = 1.6 * FontProperties(size="small").get_size_in_points()
     columns = math.ceil(len(names) / max(height // line - 2, 1))
-    across = columns * (max(lettering.width(name, "small") for name in [*names, title]) + 3 * line)
+    across = columns * (max(text_width(name, "small") for name in [*names, title]) + 3 * line)
     down = line * (math.ceil(len(names) / columns) + bool(title))
     place: dict[str, Any] = {"loc": where or "best"}
     figure = figure_of(ax)
@@ -107,9 +135,9 @@ def legend(ax: Axes, entries: Sequence[tuple[Any, str]], title: str = "", where:
 
 def name_levels(ax: Axes, levels: Sequence[str]) -> None:
     """Names that do not fit side by side are turned, then made smaller, then thinned out."""
-    names, size = [*map(lettering.shortened, levels)], lettering.font_size()
-    width, height = lettering.room(ax)
-    each, longest = width / len(names), max(map(lettering.width, names))
+    names, size = [*map(shortened, levels)], FontProperties(size="medium").get_size_in_points()
+    width, height = room(ax)
+    each, longest = width / len(names), max(map(text_width, names))
     turned = longest + size / 2 > each
     if turned:
         size = max(min(size, each / 1.3, size * height / 2 / longest), SMALLEST_FONT)
@@ -156,6 +184,13 @@ def sticks(ax: Axes, x: Array, start: Any, end: Array, colour: str = GREY) -> No
     ax.vlines(x, low, high, colors=colour, linewidth=0.9, zorder=1)
 
 
+def trace(ax: Axes, x: Array, y: Array, colour: str = GREY) -> Any:
+    """Join the points of a series, unless they are too many for the line to be seen."""
+    if len(x) > MANY:
+        return points(ax, x, y, colour=colour)
+    return ax.plot(x, y, color=colour, linewidth=0.8, zorder=1)[0]
+
+
 def groups(by: Factor | None) -> Iterator[tuple[str, Any, str, str]]:
     """Each group's name, rows, colour and marker. Markers differ too, for print in grey."""
     if by is None:
@@ -168,40 +203,13 @@ def groups(by: Factor | None) -> Iterator[tuple[str, Any, str, str]]:
         yield "NA", by.codes < 0, GREY, "X"
 
 
-def column_at(design: Design, given: Any, rows: Array, option: str) -> tuple[str, Column]:
-    """A column that the model read, or one given as values, at these rows of the data."""
-    if isinstance(given, str):
-        known = {name.casefold(): name for name in design.data} | {k: k for k in design.data}
-        name = known.get(given) or known.get(given.casefold(), "")
-        require(
-            name, f"The model does not use {given!r}. Pass its values: {option}=data[{given!r}]."
-        )
-        return name, design.data[name][rows]
-    column = read_column(given, option)
-    name = str(getattr(given, "name", None) or "")
-    if is_index(design.labels) and (index := index_of(given)) is not None:
-        is_whole = index.equals(design.labels)
-        return name, column[rows if is_whole else pairing(given, design.labels[rows], option)]
-    column = column[pairing(given, None, option)]
-    require(
-        len(column) in (design.n_data, len(rows)),
-        f"{option} has {len(column)} values, but the data have {design.n_data} rows.",
-    )
-    return name, column[rows] if len(column) == design.n_data else column
-
-
-def categories(column: Column) -> Factor:
-    factor = as_factor(column)
-    return factor.with_levels(factor.present())
-
-
 def on_calendar(ax: Axes, x: Array) -> Array:
     """A column's values for an axis, which shows dates as dates."""
     x = for_reading(x)
     ax.xaxis.update_units(x)  # type: ignore[no-untyped-call]
     if x.dtype.kind == "M":
         # Each tick names only what has changed, such as the month, and so stays short.
-        most = min(max(int(lettering.room(ax)[0] / 45), 6), 12)
+        most = min(max(int(room(ax)[0] / 45), 6), 12)
         ticks = AutoDateLocator(minticks=2, maxticks=most)  # type: ignore[no-untyped-call]
         ax.xaxis.set_major_locator(ticks)
         ax.xaxis.set_major_formatter(ConciseDateFormatter(ticks))  # type: ignore[no-untyped-call]

@@ -1,4 +1,14 @@
-"""The rows of new data along which a curve is drawn."""
+"""The rows of new data along which a curve is drawn, and where the data lie beside it.
+
+A curve holds the other predictors fixed, but the data do not. Raw points would scatter about it by
+all that those predictors explain, and fall far outside its band. So each point is moved to where it
+would be with the others held as the curve holds them: the curve, plus that row's own residual.
+This is its *partial residual*.
+
+Weights raise the same difficulty, since each row has a prediction interval of its own width. One
+band can show them all only if the weights follow x. If they do not, the band is drawn for one
+weight, and the residuals are scaled to that weight.
+"""
 
 import functools
 from collections.abc import Callable
@@ -13,10 +23,12 @@ from ..data.times import clock_of, on_clock
 from ..formula import predictors
 from ..formula.design import Design
 from ..formula.syntax import name_node
+from ..linear.model import Model
 from ..words import scenarios
 from ..words.wording import joined
 from . import canvas
-from .lettering import shortened
+from .canvas import shortened
+from .variables import categories
 
 STEPS = 100  # along a curve
 MOST_STOPS = 1_000  # values of x in the data, through each of which a curve can be made to pass
@@ -31,18 +43,18 @@ def is_grouping(design: Design, name: str) -> bool:
     return not clock_of(column) and bool(zeros.any() and ones.any() and (zeros | ones).all())
 
 
-def typical(design: Design, name: str) -> list[int]:
-    """Fitted rows that hold a column's median, or each of its categories."""
-    if not is_grouping(design, name):
-        return scenarios.typical_rows(design, name_node(name), (0.5,))
-    return [int(rows[0]) for rows in rows_by_category(design, name) if len(rows)]
-
-
 def rows_by_category(design: Design, name: str) -> list[Array]:
     """For each category of a column, the fitted rows in it that have a weight above zero."""
-    counted, factor = scenarios.counted_rows(design), canvas.categories(design.column(name))
+    counted, factor = scenarios.counted_rows(design), categories(design.column(name))
     codes = factor.codes[counted]
     return [counted[codes == code] for code in range(len(factor.levels))]
+
+
+def typical_row(design: Design, name: str) -> int:
+    """A fitted row that holds a column's median, or its first category."""
+    if is_grouping(design, name):
+        return int(np.concatenate(rows_by_category(design, name))[0])
+    return scenarios.typical_rows(design, name_node(name), (0.5,))[0]
 
 
 class CurveRows:
@@ -63,24 +75,27 @@ class CurveRows:
         while (more := tied.union(*(own for own in uses if own & tied))) != tied:
             tied = more
         self.averaged = np.array([k > 0 and not uses[k - 1] & tied for k in design.assign])
-        self.held = {k: typical(design, k)[0] for k in design.data if k in tied - {x, by}}
+        self.held = {k: typical_row(design, k) for k in design.data if k in tied - {x, by}}
         self.holds_others = bool(self.held or self.averaged.any())
         self.groups = rows_by_category(design, by) if by else [scenarios.counted_rows(design)]
         column = design.column(x)
-        self.numbers = canvas.categories(column).codes if self.discrete else np.asarray(column)
+        self.numbers = categories(column).codes if self.discrete else np.asarray(column)
 
     @functools.cached_property
     def means(self) -> Array:
         return self.design.columns().mean(axis=1)[self.averaged, None]  # type: ignore[no-any-return]
 
-    def holding(self, means: bool = True) -> str:
-        """What the curve holds fixed, in words."""
+    def caption(self, points: str = "", means: bool = True) -> str:
+        """What the points are, if they are not the data, and what the curve holds fixed."""
         held = [
             f"{shortened(name)} = {scenarios.cell_text(self.design.column(name), row, digits=6)}"
             for name, row in self.held.items()
         ]
-        notes = held + ["other terms at their means"] * bool(means and self.averaged.any())
-        return joined(notes, most=3)
+        if means and self.averaged.any():
+            held.append("other terms at their means")
+        if not held:
+            return points
+        return (f"{points}, with " if points else "With ") + joined(held, most=3)
 
     def grid(self, members: Array, through_data: bool = False) -> Array:
         """Values of x, or its categories' codes. Beyond these rows' own, a curve is a guess."""
@@ -121,6 +136,38 @@ class CurveRows:
             return x, lambda rows: canvas.on_calendar(ax, fitted if rows is None else rows[x])
         return node.text, lambda rows: predictors.evaluate(design, node, rows)
 
-    def dodge(self, group: int) -> float:
-        """How far a group stands from its category's tick, so that groups are side by side."""
-        return 0.8 * ((group + 0.5) / len(self.groups) - 0.5)
+    def partial_response(self, fit: Model) -> Array:
+        """The response, less what each row owes to differing from the curve in other predictors."""
+        design = self.design
+        if not self.holds_others:
+            return design.y
+        rows = {name: design.column(name) for name in design.data}
+        for name, row in self.held.items():
+            rows[name] = rows[name][np.full(len(design.y), row)]
+        on_curve = self.columns(rows)
+        b = np.nan_to_num(fit.coefficients[-len(design.names) :])  # an aliased column adds nothing
+        return b @ on_curve[:-1] + on_curve[-1] + fit.errors  # type: ignore[no-any-return]
+
+    @functools.cached_property
+    def common_weight(self) -> float | None:
+        """The one weight for which to draw the band, unless it can follow the rows' own weights."""
+        w = self.design.weights
+        if w is None or all(self.follow_x(w, members) for members in self.groups):
+            return None
+        return float(np.median(w[w > 0]))
+
+    def follow_x(self, weights: Array, members: Array) -> bool:
+        """Whether, in these rows, x settles the weight, and does so steadily enough for a band."""
+        order = members[np.argsort(self.numbers[members], kind="stable")]
+        steps = np.diff(np.log(weights[order]))
+        steps[abs(steps) < 1e-9] = 0  # weights that were computed can differ by rounding
+        if steps[np.diff(self.numbers[order]) == 0].any():
+            return False
+        return self.discrete or bool((steps >= 0).all() or (steps <= 0).all())
+
+    def new_spread(self, members: Array, grid: Array) -> Any:
+        """The standard deviation of a new response along the grid, in units of σ."""
+        if self.common_weight or self.design.weights is None:
+            return (self.common_weight or 1) ** -0.5
+        x, first = np.unique(self.numbers[members], return_index=True)
+        return np.interp(grid, x, self.design.weights[members][first] ** -0.5)

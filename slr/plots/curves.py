@@ -1,6 +1,5 @@
-"""The fitted model as a curve: over the data, predictor by predictor, and its slope."""
+"""The fitted model as a curve: over the data, predictor by predictor, its slope, its forecast."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,20 +9,21 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
-from ..base.arguments import require, require_level
+from ..base.arguments import require, require_fit, require_level
 from ..base.arithmetic import Array, hypotenuse, quietly
 from ..formula import predictors
 from ..formula.design import Design
 from ..linear.lm import Fit
-from ..linear.model import Model, require_model
+from ..linear.model import Model, read_new_rows, require_model
+from ..linear.prediction import predict
 from ..linear.slopes import estimate, slope_at
+from ..series.arima import ArimaFit
 from ..words.scenarios import counted_rows
 from ..words.wording import numeral
 from . import canvas
-from .canvas import BLUE, GREY, INK
-from .curve_rows import CurveRows, is_grouping, typical
-from .partial_residuals import common_weight, new_spread, partial_response
-from .time_axis import time_axis
+from .canvas import BLUE, GREY, INK, SHADED, Entries
+from .curve_rows import CurveRows, is_grouping, rows_by_category
+from .variables import categories, column_at, response_scale, time_axis
 
 BANDS = "confidence", "prediction"
 MOST_BANDED = 3  # lines, beyond which their bands would hide them and the data
@@ -51,21 +51,6 @@ def require_curve(fit: Model, level: float) -> None:
     require(has_curve(fit), "A curve needs a model with a predictor, and without differencing.")
 
 
-def response_scale(design: Design, original: bool) -> tuple[str, Callable[[Array], Array]]:
-    """The name of the vertical axis, and the function that puts the response on it."""
-    node = design.formula.variables[design.formula.response]
-    if not original or node.kind == "name":
-        return node.value if node.kind == "name" else node.text, lambda y: y
-    if predictors.function_of(node) == "log1p":
-        return predictors.argument(node).text, np.expm1
-    if predictors.function_of(node) == "sqrt":
-        return predictors.argument(node).text, lambda y: np.maximum(y, 0) ** 2
-    logged = predictors.as_logarithm(design, node)
-    require(logged, f"original=True can undo a logarithm or a square root, but not {node.text}.")
-    assert logged
-    return logged[0], lambda y: np.exp(y * logged[1])
-
-
 def draw_curves(
     ax: Axes,
     fit: Model,
@@ -75,31 +60,32 @@ def draw_curves(
     original: bool,
     plain: str = BLUE,
     through_data: bool = False,
-) -> tuple[list[tuple[Any, str]], Array]:
+) -> tuple[Entries, Array]:
     """A curve for each group. Returns the legend's entries, and where the data lie on the axis."""
-    design, percent, weight = fit.design, f"{100 * level:.10g}%", common_weight(along)
+    design, percent = fit.design, f"{100 * level:.10g}%"
     y_name, undo = response_scale(design, original)
     if along.discrete:
         x_name, across = along.x, along.numbers.astype(float)
-        canvas.name_levels(ax, canvas.categories(design.column(along.x)).levels)
+        canvas.name_levels(ax, categories(design.column(along.x)).levels)
     else:
         x_name, place = along.axis(ax, original)
         across = place(None)
-    by = canvas.categories(design.column(along.by)) if along.by else None
-    entries: list[tuple[Any, str]] = []
-    on_top: dict[str, Any] = {"zorder": 3, "path_effects": [EDGE] * (fit.n > 300)}
+    by = categories(design.column(along.by)) if along.by else None
+    entries: Entries = []
+    on_top: dict[str, Any] = {"zorder": 3, "path_effects": [EDGE] if fit.n > 300 else []}
     for k, (members, (name, _, colour, marker)) in enumerate(zip(along.groups, canvas.groups(by))):
         if not len(members):
             continue
         grid, colour = along.grid(members, through_data), colour if by else plain
         rows = along.rows(members, grid)
         mean, se, *ends, _ = np.array([estimate(fit, c, level) for c in along.columns(rows).T]).T
-        se_new = hypotenuse(se, fit.sigma * new_spread(along, members, grid, weight))
+        se_new = hypotenuse(se, fit.sigma * along.new_spread(members, grid))
         heights = undo(np.array([mean, *ends, *fit.bounds(mean, se_new, level)]))
         if along.discrete:
-            x = grid + along.dodge(k)
+            dodge = 0.8 * ((k + 0.5) / len(along.groups) - 0.5)  # the groups stand side by side
+            x = grid + dodge
             # The points stand beside their interval, which they would hide, unless joined to it.
-            across[members] += along.dodge(k) - (0 if through_data else 0.12 / len(along.groups))
+            across[members] += dodge - (0 if through_data else 0.12 / len(along.groups))
         else:
             x = place(rows)
         order = np.argsort(x, kind="stable")
@@ -109,25 +95,18 @@ def draw_curves(
         if "confidence" in bands and along.discrete:
             ax.vlines(x, lower, upper, colors=colour, linewidth=3, alpha=0.5)
         elif "confidence" in bands:
-            ax.fill_between(x, lower, upper, color=colour, alpha=0.2, linewidth=0)
+            ax.fill_between(x, lower, upper, color=colour, **SHADED)
         if "prediction" in bands and along.discrete:
             ax.vlines(x, new[0], new[1], color=colour, **DASHED, **on_top)
         elif "prediction" in bands:
             ax.plot(x, np.transpose(new), color=colour, **DASHED, **on_top)
-    canvas.label(ax, x_name, y_name, caption("", along.holding()))
+    canvas.label(ax, x_name, y_name, along.caption())
     shade = GREY if by else plain  # every group has these bands, so their key is no one's
     keys = {
         "confidence": Patch(color=shade, alpha=0.5 if along.discrete else 0.2, linewidth=0),
         "prediction": Line2D([], [], color=shade, **DASHED),
     }
     return entries + [(keys[band], f"{percent} {band}") for band in keys if band in bands], across
-
-
-def caption(points: str, holding: str) -> str:
-    """What the points are, if they are not the data, and what the curve holds fixed."""
-    if points and holding:
-        return f"{points}, with {holding}"
-    return f"With {holding}" if holding else points
 
 
 @quietly
@@ -156,8 +135,8 @@ def fitted_line(
     by = first_factor(design, columns_of(design), x) if by is None else by
     title, colours = "", None
     if by is not None:
-        title, column = canvas.column_at(design, by, np.asarray(design.rows), "by")
-        colours = canvas.categories(column)
+        title, column = column_at(design, by, np.asarray(design.rows), "by")
+        colours = categories(column)
     lines_by = title if isinstance(by, str) and title in set(columns_of(design)) - {x} else None
 
     along, plain = CurveRows(design, x, lines_by), INK if colours else BLUE
@@ -165,12 +144,12 @@ def fitted_line(
     (axes,) = canvas.axes_for(ax, 1)
     through_data = segments or (design.weights is not None and not along.discrete)
     entries, across = draw_curves(axes, fit, along, level, bands, original, plain, through_data)
-    y, points = partial_response(fit, along), "Partial residuals" * along.holds_others
+    y, points = along.partial_response(fit), "Partial residuals" if along.holds_others else ""
     on_line = y - fit.errors
-    if "prediction" in bands and (weight := common_weight(along)):
+    if "prediction" in bands and (weight := along.common_weight):
         y = on_line + fit.errors * np.sqrt(np.asarray(design.weights) / weight)
         points = f"{points or 'Residuals'} scaled to the median weight, {numeral(weight)}"
-    canvas.entitle(axes, caption(points, along.holding()))
+    canvas.entitle(axes, along.caption(points))
 
     undo, shown = response_scale(design, original)[1], counted_rows(design)
     across, y, on_line = across[shown], undo(y[shown]), undo(on_line[shown])
@@ -207,9 +186,10 @@ def first_predictor(fit: Model) -> str:
 
 def first_factor(design: Design, names: list[str], x: str) -> str | None:
     """The first of these columns, other than x, with few enough categories to tell apart."""
-    factors = (name for name in names if name != x and is_grouping(design, name))
-    few = (name for name in factors if len(typical(design, name)) <= len(canvas.PALETTE))
-    return next(few, None)
+    for name in (name for name in names if name != x and is_grouping(design, name)):
+        if sum(len(rows) > 0 for rows in rows_by_category(design, name)) <= len(canvas.PALETTE):
+            return name
+    return None
 
 
 @quietly
@@ -247,7 +227,54 @@ def slope(fit: Model, x: str, level: float = 0.95, ax: Any = None) -> Figure:
     (axes,) = canvas.axes_for(ax, 1)
     across = canvas.on_calendar(axes, rows[x])
     axes.plot(across, value, color=BLUE)
-    axes.fill_between(across, lower, upper, color=BLUE, alpha=0.2, linewidth=0)
+    axes.fill_between(across, lower, upper, color=BLUE, **SHADED)
     axes.axhline(0, color=GREY, linestyle=":")
-    title = caption("", along.holding(means=False))
-    return canvas.label(axes, x, f"Slope of {design.formula.response}", title)
+    return canvas.label(axes, x, f"Slope of {design.formula.response}", along.caption(means=False))
+
+
+@quietly
+def forecast(
+    fit: ArimaFit,
+    newdata: Any = None,
+    level: float = 0.95,
+    time: Any = None,
+    original: bool = False,
+    ax: Any = None,
+) -> Figure:
+    """The series against its time column, and then the forecasts with their band.
+
+    `newdata` is that of `slr.predict`: future regressors, or without any, a number of periods.
+    `time` labels the axis, in place of the fit's own time. `original` undoes logarithms.
+    """
+    require_fit(fit, ArimaFit, "slr.arima (for slr.lm, use slr.plots.fitted_line)")
+    newdata = read_new_rows(fit, newdata, "plots.forecast")
+    design, (name, times) = fit.design, time_axis(fit, time)
+    y_name, undo = response_scale(design, original)
+    table = predict(fit, newdata, "prediction", level)
+    horizons = fit.horizons(newdata, len(table))
+
+    (axes,) = canvas.axes_for(ax, 1)
+    past, y = canvas.on_calendar(axes, times), np.full(len(times), np.nan)
+    y[fit.observed] = undo(design.y)
+    canvas.trace(axes, past, y)
+    observed = canvas.points(axes, past, y)  # the line alone would lose a value between two gaps
+
+    order = np.argsort(horizons, kind="stable")
+    periods = len(past) - 1 + horizons[order]
+    if time is None and fit.timeline.calendars:
+        x = canvas.on_calendar(axes, next(iter(fit.timeline.calendars.values())).times(periods))
+    else:  # the axis only labels the periods, so it goes on at its mean step
+        first, last = np.flatnonzero(np.isfinite(past))[[0, -1]]
+        x = past[last] + (periods - last) * (past[last] - past[first]) / (last - first)
+    centre, lower, upper = undo(table.values[order].T)
+    is_unbroken = len(x) > 1 and (np.diff(horizons[order]) == 1).all() and np.isfinite(centre).all()
+    band: Any
+    if is_unbroken:
+        (line,) = axes.plot(x, centre, color=BLUE)
+        band = axes.fill_between(x, lower, upper, color=BLUE, **SHADED)
+    else:  # a band would speak for the periods between, which were not forecast
+        (line,) = axes.plot(x, centre, "o", color=BLUE)
+        band = axes.vlines(x, lower, upper, colors=BLUE, alpha=0.3, linewidth=4)
+    interval = f"{100 * level:.10g}% prediction"
+    canvas.legend(axes, [(observed, "Observed"), (line, "Forecast"), (band, interval)])
+    return canvas.label(axes, name, y_name)

@@ -15,11 +15,12 @@ from ..linear.diagnostics import counted_labels, influence, leave_each_out
 from ..linear.lm import Fit, counted
 from ..series.arima import ArimaFit
 from . import canvas
-from .canvas import GREY, INK, RED, label, legend, points, residuals_name, sticks
-from .lettering import shortened
+from .canvas import GREY, INK, LITERAL, RED, label, legend, points, shortened, sticks
 from .smoothing import lowess
-from .tags import LABELLED, footnote, name_contour, name_extremes
+from .tags import GAP, tag
+from .variables import residuals_name
 
+LABELLED = 3  # extreme points in each panel
 COOK_LEVELS = 0.5, 1.0
 
 
@@ -105,7 +106,17 @@ class DiagnosticPanels:
         names = ", ".join(shortened(self.rows[i]) for i in rows[:LABELLED])
         if len(rows) > LABELLED:
             names += f" and {len(rows) - LABELLED:,} more"
-        footnote(ax, f"Leverage 1, so not shown: {'row' if len(rows) == 1 else 'rows'} {names}")
+        words = f"Leverage 1, so not shown: {'row' if len(rows) == 1 else 'rows'} {names}"
+        ax.annotate(  # under the panel, where it hides no point
+            canvas.wrapped(words, canvas.room(ax)[0] * 1.2), (0.5, 0), (0, -GAP),
+            xycoords=ax.xaxis.label, textcoords="offset points", ha="center", va="top",
+            color=RED, fontsize="small", **LITERAL,
+        )  # fmt: skip
+
+    def name_extremes(self, ax: Axes, x: Array, y: Array, size: Array) -> None:
+        known = np.flatnonzero(np.isfinite(x) & np.isfinite(y) & (size > 0))
+        for i in known[np.argsort(-size[known], kind="stable")[:LABELLED]]:
+            tag(ax, self.rows[i], x[i], y[i])
 
     def scatter(self, ax: Axes, x: Array, y: Array, size: Array, smooth: bool = True) -> None:
         points(ax, x, y)
@@ -115,7 +126,7 @@ class DiagnosticPanels:
             ax.text(0.5, 0.5, "Undefined for an exact fit", ha="center", transform=ax.transAxes)
         elif smooth:
             ax.plot(*lowess(x[known], y[known]), color=RED)
-        name_extremes(ax, self.rows, x, y, size)
+        self.name_extremes(ax, x, y, size)
 
     def curvature(self, ax: Axes) -> None:
         """A bend means that the mean is not what the formula says."""
@@ -139,7 +150,7 @@ class DiagnosticPanels:
     def cook(self, ax: Axes) -> None:
         row = np.asarray(self.rows.positions) + 1.0
         sticks(ax, row, 0, self.d, INK)
-        name_extremes(ax, self.rows, row, self.d, self.d)
+        self.name_extremes(ax, row, self.d, self.d)
         ax.set_ylim(bottom=0)
         label(ax, "Row", "Cook's distance", "Cook's distance")
 
@@ -155,7 +166,7 @@ class DiagnosticPanels:
             r = np.sqrt(level * self.fit.rank * (1 - h) / h)
             for side in r, -r:
                 (line,) = ax.plot(h, side, color=GREY, linestyle="--", linewidth=0.9)
-                name_contour(ax, level, h[-1], side[-1])
+                tag(ax, f"{level:g}", h[-1], side[-1], GREY)
         legend(ax, [(line, "Cook's distance")], where="lower left")
         label(ax, "Leverage", "Standardized residuals", "Residuals vs Leverage")
 
@@ -170,5 +181,5 @@ class DiagnosticPanels:
             rise = r * r / self.fit.rank
             end = min(right, top / rise)
             ax.plot([0, end], [0, rise * end], color=GREY, linestyle="--", linewidth=0.9)
-            name_contour(ax, r, 0.97 * end, 0.95 * rise * end)
+            tag(ax, f"{r:g}", 0.97 * end, 0.95 * rise * end, GREY)
         label(ax, "Leverage as h / (1 − h)", "Cook's distance", "Cook's distance vs Leverage")

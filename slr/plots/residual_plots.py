@@ -18,16 +18,9 @@ from ..linear.model import Model, require_model
 from ..series import autocorrelation
 from ..words.wording import numeral, p_text
 from . import canvas
-from .canvas import BLUE, GREY, INK, RED
-from .histograms import histogram
-from .time_axis import time_axis
-
-
-def trace(ax: Axes, x: Array, y: Array, colour: str = GREY) -> Any:
-    """Join the points of a series, unless they are too many for the line to be seen."""
-    if len(x) > canvas.MANY:
-        return canvas.points(ax, x, y, colour=colour)
-    return ax.plot(x, y, color=colour, linewidth=0.8, zorder=1)[0]
+from .canvas import BLUE, GREY, INK, RED, Entries
+from .results import histogram
+from .variables import categories, column_at, residuals_name, time_axis
 
 
 @quietly
@@ -39,11 +32,11 @@ def residuals(fit: Model, against: Any = None, by: Any = None, ax: Any = None) -
     """
     require_model(fit)
     design, (e, rows) = fit.design, fit.white_residuals()
-    title, column = ("", None) if by is None else canvas.column_at(design, by, rows, "by")
-    groups = None if column is None else canvas.categories(column)
+    title, column = ("", None) if by is None else column_at(design, by, rows, "by")
+    groups = None if column is None else categories(column)
     x: Column
     if against is not None:
-        name, x = canvas.column_at(design, against, rows, "against")
+        name, x = column_at(design, against, rows, "against")
     elif groups:
         require(
             isinstance(column, Factor) or len(groups.levels) <= canvas.MOST_GROUPS,
@@ -56,7 +49,7 @@ def residuals(fit: Model, against: Any = None, by: Any = None, ax: Any = None) -
             name, x = "Row", rows + 1.0
     (axes,) = canvas.axes_for(ax, 1)
     if isinstance(x, Factor) or isinstance(against, str) and is_categorical(design, name):
-        entries = boxes(axes, canvas.categories(x), e, groups)
+        entries = boxes(axes, categories(x), e, groups)
     else:
         entries = scatter(axes, x, e, groups)
     canvas.legend(axes, entries if groups else [], title)
@@ -69,14 +62,14 @@ def times_of_residuals(fit: Model, time: Any = None) -> tuple[str, Array]:
     return name, counted(fit, times) if isinstance(fit, Fit) else times
 
 
-def scatter(ax: Axes, x: Array, e: Array, by: Factor | None = None) -> list[tuple[Any, str]]:
+def scatter(ax: Axes, x: Array, e: Array, by: Factor | None = None) -> Entries:
     x = canvas.on_calendar(ax, x)
     if (np.diff(x[np.isfinite(x)]) > 0).all():
-        trace(ax, x, e)
+        canvas.trace(ax, x, e)
     return [(canvas.points(ax, x, e, *style), name) for name, *style in canvas.groups(by)]
 
 
-def boxes(ax: Axes, x: Factor, e: Array, by: Factor | None) -> list[tuple[Any, str]]:
+def boxes(ax: Axes, x: Factor, e: Array, by: Factor | None) -> Entries:
     """A box for each level of x, and within that for each group."""
     groups, entries = [*canvas.groups(by)], []
     width = 0.8 / len(groups)
@@ -99,7 +92,7 @@ def boxes(ax: Axes, x: Factor, e: Array, by: Factor | None) -> list[tuple[Any, s
 
 def finish(ax: Axes, name: str, fit: Model) -> Figure:
     ax.axhline(0, color=GREY, linestyle=":")
-    return canvas.label(ax, name, canvas.residuals_name(fit.design))
+    return canvas.label(ax, name, residuals_name(fit.design))
 
 
 def acf(

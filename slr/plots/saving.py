@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from ..base.arguments import require, require_level
 from ..linear.lm import Fit
 from ..linear.model import Model, require_model
-from . import canvas, lettering
+from . import canvas
 from .curves import fitted_line, has_curve
 from .diagnostic_panels import diagnostics
-from .residual_plots import check_residuals, trace
-from .time_axis import time_axis
+from .residual_plots import check_residuals
+from .variables import time_axis
 
 FORMATS = ".png", ".pdf", ".svg"
 
@@ -40,7 +40,7 @@ def save(fit: Model, path: Any, level: float = 0.95) -> Figure:
         top, *rest = figure.subplot_mosaic("aa;bb;cd", height_ratios=[4, 3, 3]).values()
         in_order(fit, top)
         check_residuals(fit, ax=rest)
-    call = lettering.wrapped(fit.call, 0.9 * 72 * figure.get_figwidth())
+    call = canvas.wrapped(fit.call, 0.9 * 72 * figure.get_figwidth())
     figure.suptitle(call, fontsize="medium", **canvas.LITERAL)
     figure.savefig(path)
     return figure
@@ -51,6 +51,6 @@ def in_order(fit: Model, ax: Axes) -> None:
     name, times = time_axis(fit)
     x = canvas.on_calendar(ax, times)
     observed = canvas.points(ax, x[np.isin(fit.residual_rows, fit.design.rows)], fit.design.y)
-    line = trace(ax, x, fit.fitted_array(), canvas.BLUE)
+    line = canvas.trace(ax, x, fit.fitted_array(), canvas.BLUE)
     canvas.legend(ax, [(observed, "Observed"), (line, "Fitted")])
     canvas.label(ax, name, fit.design.formula.response)

@@ -1,20 +1,15 @@
-"""Short texts beside points and contours, which keep clear of one another, and footnotes."""
+"""Short texts beside points and contours, which keep clear of one another."""
 
 import itertools
-from collections.abc import Sequence
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from matplotlib.text import Annotation
 
-from ..base.arithmetic import Array
-from .canvas import GREY, LITERAL, RED
-from .lettering import room, shortened, wrapped
+from .canvas import GREY, LITERAL, shortened
 
-LABELLED = 3  # extreme points in each panel
 GAP = 4  # between a tag and its place, in printers' points
 LINES = 0, 1, -1, 2, -2, 3, -3, 4, -4  # above its place that a tag may stand, best first
 EDGE = withStroke(linewidth=2, foreground="white")  # so that no line strikes a text through
@@ -67,21 +62,3 @@ def tag(ax: Axes, words: str, x: float, y: float, colour: str | None = None) -> 
         path_effects=[EDGE], **LITERAL,
     )  # fmt: skip
     ax.add_artist(text)
-
-
-def name_extremes(ax: Axes, names: Sequence[str], x: Array, y: Array, size: Array) -> None:
-    known = np.flatnonzero(np.isfinite(x) & np.isfinite(y) & (size > 0))
-    for i in known[np.argsort(-size[known], kind="stable")[:LABELLED]]:
-        tag(ax, names[i], x[i], y[i])
-
-
-def name_contour(ax: Axes, level: float, x: float, y: float) -> None:
-    tag(ax, f"{level:g}", x, y, GREY)
-
-
-def footnote(ax: Axes, words: str) -> None:
-    """A remark under the panel, where it hides no point."""
-    ax.annotate(
-        wrapped(words, room(ax)[0] * 1.2), (0.5, 0), (0, -GAP), xycoords=ax.xaxis.label,
-        textcoords="offset points", ha="center", va="top", color=RED, fontsize="small", **LITERAL,
-    )  # fmt: skip

@@ -11,7 +11,7 @@ from matplotlib.dates import date2num
 
 import slr
 from slr import plots
-from slr.plots.time_axis import time_axis
+from slr.plots.variables import time_axis
 
 MTCARS, HURON, N = dataset("mtcars"), dataset("LakeHuron"), 1000
 rng = np.random.default_rng(15)

@@ -1,4 +1,4 @@
-"""Distributions, each beside what it should be compared with, and the Box–Cox profile."""
+"""Results other than fits: distributions, the Box–Cox profile, and attenuation."""
 
 import math
 from typing import Any
@@ -8,20 +8,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy import special
 
-from ..base.arguments import require
+from ..base.arguments import require, require_number
 from ..base.arithmetic import Array, quietly
 from ..base.errors import InputError
-from ..display.tables import position
+from ..display.tables import Table, position
 from ..linear.assumptions import BoxCox
 from ..linear.inference import confint
 from ..linear.model import Model
 from ..sampling.resampling import Bootstrap, PermutationTest
 from ..sampling.simulation import SamplingDistribution
 from ..words.wording import p_text
-from .canvas import BLUE, GREY, RED, SKY, axes_for, label, legend, residuals_name
+from .canvas import BLUE, GREY, RED, SKY, Entries, axes_for, label, legend, sticks
+from .variables import residuals_name
 
-Entry = tuple[Any, str]
 FILLED = 0.84  # of a panel's height. The rest is left for the legend.
+HEADINGS = "error_sd", "slope", "corrected"  # of a table of attenuation
 
 
 def bars(ax: Axes, values: Array) -> None:
@@ -33,7 +34,7 @@ def bars(ax: Axes, values: Array) -> None:
         ax.vlines(values[:1], 0, 1, colors=SKY, linewidth=8)
 
 
-def normal_curve(ax: Axes, mean: float, sd: float, words: str) -> list[Entry]:
+def normal_curve(ax: Axes, mean: float, sd: float, words: str) -> Entries:
     if not sd > 0:
         return []
     z = np.linspace(-3.8, 3.8, 153)
@@ -41,11 +42,11 @@ def normal_curve(ax: Axes, mean: float, sd: float, words: str) -> list[Entry]:
     return [(line, words)]
 
 
-def marks(ax: Axes, places: Any, words: str, colour: str = RED, style: str = "-") -> Entry:
+def marks(ax: Axes, places: Any, words: str, colour: str = RED, style: str = "-") -> Any:
     return [ax.axvline(x, ymax=FILLED, color=colour, linestyle=style) for x in places][0], words
 
 
-def legend_above(ax: Axes, entries: list[Entry]) -> None:
+def legend_above(ax: Axes, entries: Entries) -> None:
     low, high = ax.get_ylim()
     ax.set_ylim(low, low + (high - low) / FILLED)
     legend(ax, entries)
@@ -110,3 +111,28 @@ def box_cox(result: BoxCox, ax: Any = None) -> Figure:
     interval = marks(axes, result.interval, f"{100 * result.level:.10g}% interval", GREY, "--")
     legend_above(axes, [marks(axes, [result.best], "Best power"), interval])
     return label(axes, "λ", "Log-likelihood")
+
+
+def attenuation(result: Table, truth: float | None = None, ax: Any = None) -> Figure:
+    """The slopes from `slr.simulate_attenuation`, each joined to its correction.
+
+    `truth` marks the slope with which the data were made.
+    """
+    require(
+        isinstance(result, Table) and set(HEADINGS) <= set(result.columns),
+        f"This needs the result of slr.simulate_attenuation, not {type(result).__name__}.",
+    )
+    if truth is not None:
+        require_number(truth, "truth")
+    order = np.argsort(result["error_sd"].values, kind="stable")
+    sd, slope, corrected = (result[heading].values[order] for heading in HEADINGS)
+    (axes,) = axes_for(ax, 1)
+    sticks(axes, sd, slope, corrected)
+    entries = [
+        (axes.plot(sd, corrected, "s", color=RED)[0], "Corrected"),
+        (axes.plot(sd, slope, "o-", color=BLUE)[0], "Fitted"),
+    ]
+    if truth is not None:
+        entries.append((axes.axhline(truth, color=GREY, linestyle=":"), "Truth"))
+    legend(axes, entries)
+    return label(axes, "Standard deviation of the error in x", "Slope")
