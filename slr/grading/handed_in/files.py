@@ -106,7 +106,7 @@ def in_folder(root: Path, ignore: list[Path]) -> Iterator[File]:
     skipped, queue = {path.resolve() for path in ignore}, [root := root.resolve()]
     for path in queue:
         file = File(composed(path.relative_to(root).parts), path.lstat().st_mtime, None)
-        if not path.is_dir():
+        if not os.path.isdir(path):
             yield replace(file, open=partial(open_file, path))
             continue
         names = [] if path.is_symlink() else [n for n in os.listdir(path) if not is_litter(n)]

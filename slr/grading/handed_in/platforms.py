@@ -108,13 +108,11 @@ def readings(plain: list[Label], users: Labels, groups: Labels) -> Labels:
 
     def evidence(user: Label, group: Label) -> list[tuple[bool, bool]]:
         """For the user and for the group. The first piece that tells the two apart decides."""
+        may_be_user = no_user.isdisjoint([user.id, (user.id, user.upload)])
         as_user, as_group = int(user.id) in ids, int(group.id) in ids
         return [
             (user.owner in owners, group.owner in owners),
-            (
-                not no_user & {user.id, (user.id, user.upload)},
-                not no_group & {group.name, group.upload},
-            ),
+            (may_be_user, no_group.isdisjoint([group.name, group.upload])),
             # Canvas numbers files as they come, so one assignment's numbers lie close together.
             (user.upload in uploads, group.upload in uploads),
             # So do a class's ids. But a short number proves nothing: groups are counted from 1.

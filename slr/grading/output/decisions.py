@@ -122,9 +122,10 @@ class Decisions:
         """It takes the place of the one in force for its mark. An empty one only removes that."""
         self.require_fit(decision := decision.tidied(), where)
         lines = self.lines[decision.student]
-        for old in [x for x in lines if x.decision.mark == decision.mark and not x.is_stale]:
-            lines.remove(old)
-            self.table.rows.remove(old.row)
+        for old in list(lines):
+            if old.decision.mark == decision.mark and not old.is_stale:
+                lines.remove(old)
+                self.table.rows.remove(old.row)
         if decision.points or decision.comment:
             self.table.rows.append(row := Row(self.table.header, []))
             for column, text in decision._asdict().items():
@@ -141,9 +142,8 @@ class Decisions:
         """Two rows were one student's. What was decided for the old one is stale for the new."""
         for line in self.lines.pop(old, []):
             line.row["student"], self.is_changed = new, True
-            self.lines[new].append(
-                Line(line.row, line.decision._replace(student=new), is_stale=True)
-            )
+            line.decision, line.is_stale = line.decision._replace(student=new), True
+            self.lines[new].append(line)
 
     def standing(self, label: str) -> Standing:
         record, student, lines = self.record, self.record.students[label], self.lines[label]
@@ -164,9 +164,8 @@ class Decisions:
         for part in record.parts:
             doubt = student.status if student.score is None else ""
             blank = Reading(doubt="a person marks it" if part.by_hand else doubt)
-            rulings.append(
-                ruling(part, student.readings.get(part.key, blank if is_begun else Reading()))
-            )
+            reading = student.readings.get(part.key, blank if is_begun else Reading())
+            rulings.append(ruling(part, reading))
         total = (student.score or 0) + sum(each.points - each.reading.points for each in rulings)
         whole = ruling(Part(0, *WHOLE, record.most), Reading(round(total, 9), doubt=student.doubt))
         if whole.decision and whole.decision.points:  # which settles every part

@@ -24,6 +24,7 @@ def from_earlier(out: Path, saved: dict[str, Any] | None) -> Record:
     rows: dict[str, Any] = typed
     if saved:
         record.edition, record.files = Edition(**saved["edition"]), saved["files"]
+        record.files.pop(GRADES, None)  # format 1 noted only one that it had replaced
         entries = {label: each for label, each in saved["students"].items() if each["cells"]}
         rows = {label: defaultdict(str, each["cells"]) for label, each in entries.items()}
         record.students = {k: Student(**{key: entries[k][key] for key in KEPT}) for k in entries}

@@ -65,7 +65,7 @@ class Gradebook:
                 raise InputError(f"{path} is not slr's. Move it, or choose another folder.")
         self.record = read_record(out)
         self.decisions = Decisions(out / DECISIONS, self.record)
-        self.writes: dict[str, bytes | None] = {}  # None deletes a file
+        self.writes: dict[str, bytes | None] = {}
         self.notices: list[str] = []
         self.has_taken_edits = False
 
@@ -78,9 +78,8 @@ class Gradebook:
         return digest(content) != self.record.files.get(name)
 
     def work(self, label: str) -> Any:
-        return json.loads(
-            self.read(f"{WORK}/{self.record.students[label].work}") or '{"files": []}'
-        )
+        content = self.read(f"{WORK}/{self.record.students[label].work}")
+        return json.loads(content) if content else {"files": []}
 
     def standings(self) -> dict[str, Standing]:
         return {label: self.decisions.standing(label) for label in sorted(self.record.students)}
@@ -119,17 +118,18 @@ class Gradebook:
         standings = self.standings()
         feedback = {k: results.feedback(record, k, standings[k]) for k in record.graded}
         texts = {f"feedback/{record.students[k].feedback}.txt": feedback[k] for k in feedback}
-        files, next_steps = (
-            uploads(roster, record.students, standings, feedback) if roster else ({}, [])
-        )
+        files: dict[str, bytes] = {}
+        next_steps = ["To upload the scores, give --roster. They are in grades.csv."]
+        if roster:
+            files, next_steps = uploads(roster, record.students, standings, feedback)
         texts[GRADES] = next_grades(record, standings)
         texts["summary.txt"] = results.summary(record, standings, next_steps)
         self.write(files | {name: text.encode(errors="replace") for name, text in texts.items()})
         record.stale = [list(line.decision) for line in self.decisions if line.is_stale]
         self.writes = {RECORD: str(record).encode()} | self.writes
         wanted = {student.work for student in record.students.values()}
-        kept = (path.name for path in self.out.glob(f"{WORK}/*"))
-        self.writes |= {f"{WORK}/{name}": None for name in kept if name not in wanted}
+        stored = (path.name for path in self.out.glob(f"{WORK}/*"))
+        self.writes |= {f"{WORK}/{name}": None for name in stored if name not in wanted}
         self.flush()
         return texts["summary.txt"]
 
@@ -153,32 +153,32 @@ class Gradebook:
         return copy
 
     def keep_lost_decisions(self) -> None:
-        seen = self.read(LAST_SEEN)
-        if seen and seen != self.read(DECISIONS):
-            then, now = map(self.marks_decided_in, (LAST_SEEN, DECISIONS))
-            if lost := then - now:
-                copy = self.copy_aside(DECISIONS, seen)
-                self.notices.append(
-                    f"{len(lost)} decision(s) are gone from {DECISIONS}. See {copy}."
-                )
+        def marks_in(name: str) -> set[object]:
+            lines = Decisions(self.out / name, Record())
+            return {(line.decision.student, line.decision.mark) for line in lines}
 
-    def marks_decided_in(self, name: str) -> set[object]:
-        lines = Decisions(self.out / name, Record())
-        return {(line.decision.student, line.decision.mark) for line in lines}
+        seen = self.read(LAST_SEEN)
+        if not seen or seen == self.read(DECISIONS):
+            return
+        if lost := marks_in(LAST_SEEN) - marks_in(DECISIONS):
+            copy = self.copy_aside(DECISIONS, seen)
+            self.notices.append(f"{len(lost)} decision(s) are gone from {DECISIONS}. See {copy}.")
 
     def flush(self) -> None:
+        """The two stores go first, in case we are killed."""
         self.keep_lost_decisions()
         text = str(self.decisions).encode()
         if self.decisions.is_changed or self.read(DECISIONS) is None:
-            self.writes = {
-                DECISIONS: text
-            } | self.writes  # the stores go first, in case we are killed
+            self.writes = {DECISIONS: text} | self.writes
         save_together(self.out, self.writes | {LAST_SEEN: text})
         self.writes = {}
 
 
 def save_together(folder: Path, files: dict[str, bytes | None]) -> None:
-    """Write to one side first, so that an interruption leaves all the files old or all new."""
+    """Write to one side first, so that an interruption leaves all the files old or all new.
+
+    None deletes a file.
+    """
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as staging:
         moves = {folder / name: Path(staging, str(i)) for i, name in enumerate(files)}
         for (path, staged), content in zip(moves.items(), files.values()):

@@ -27,7 +27,7 @@ def next_grades(record: Record, standings: dict[str, Standing]) -> str:
         row = [label, standing.text, f"{record.most:g}", cell(student.full_status)]
         row += [" ".join(student.mistakes), *([cell(student.id)] if has_ids else [])]
         rows.append([*row, str(standing.open)])
-        if score_in(version, student) != tidy(standing.text):
+        if score_in(version, student) != standing.text:
             student.written.append((version, standing.text))
             record.version = version
     return as_csv(rows)
@@ -35,8 +35,7 @@ def next_grades(record: Record, standings: dict[str, Standing]) -> str:
 
 def score_in(version: int, student: Student) -> str | None:
     """None if that version had no row for them."""
-    scores = (tidy(score) for since, score in reversed(student.written) if since <= version)
-    return next(scores, None)
+    return next((score for since, score in reversed(student.written) if since <= version), None)
 
 
 def read_grades(path: Path) -> dict[str, Row]:

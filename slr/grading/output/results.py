@@ -149,7 +149,7 @@ def summary(record: Record, standings: dict[str, Standing], about_upload: list[s
         steps.append(
             "Blank scores are this machine's fault. Install what is missing, and run again."
         )
-    steps += about_upload or ["To upload the scores, give --roster. They are in grades.csv."]
+    steps += about_upload
     sections = [
         list(counts(record, standings)),
         [*common_failures(students), *record.warnings],

@@ -12,6 +12,7 @@ from .sheet import Row, Table, number
 # Columns in which a cell stands for one student.
 IDENTIFIERS = ("id", "sis user id", "sis login id", "id number", "username", "email address")
 NAMES = ("student", "full name", "lastname", "firstname")
+PERSONAL = (*IDENTIFIERS, *NAMES, "integration id", "root account", "section")
 
 
 class Roster:
@@ -21,9 +22,7 @@ class Roster:
         if header[:2] == ["Student", "ID"] or header[:3] == ["LastName", "FirstName", "ID"]:
             self.platform, self.column = "Canvas", self.titled(title).casefold()
             # It imports every column, and old ones would undo new grades.
-            self.keep(
-                *IDENTIFIERS, *NAMES, "integration id", "root account", "section", self.column
-            )
+            self.keep(*PERSONAL, self.column)
         elif {"Identifier", "Grade"} <= set(header):
             self.platform, self.column = "Moodle", "grade"
         else:
@@ -104,9 +103,8 @@ class Roster:
         if (members := self.group(student.name)) or student.id not in self.rows:
             return members
         if self.groups and student.platform:  # then only the name shows whose it is
-            return (
-                [student.id] if squeezed(self.names[student.id]) in squeezed(student.name) else []
-            )
+            is_theirs = squeezed(self.names[student.id]) in squeezed(student.name)
+            return [student.id] if is_theirs else []
         return [student.id]
 
     def is_late(self, id: str) -> bool:

@@ -74,9 +74,8 @@ def objection_to(score: str, row: Row, student: Student, roster: Roster) -> str:
         return f"the roster has {theirs!r}"
     if row["grade can be changed"] == "No":
         return "Moodle has locked the grade"
-    if roster.platform == "Moodle" and (
-        score == EXCUSED or not 0 <= float(score) <= round(roster.most, 6)
-    ):
+    is_in_range = score != EXCUSED and 0 <= float(score) <= round(roster.most, 6)
+    if roster.platform == "Moodle" and not is_in_range:
         return f"Moodle takes only numbers from 0 to {roster.most:g}"
     return ""
 
