@@ -13,23 +13,12 @@ from typing import Any
 import numpy as np
 from scipy import linalg, special
 
+from ..arma import autocovariances
 from ..base.arithmetic import Array, quietly
 from ..reference.quantities import PER_NEW_ROW
 from .tolerances import SMALLEST_P, Target, numbers_of
 
 SHARE = 0.02  # of a standard error, by which an estimate may miss
-
-
-def autocovariances(ar: Array, ma: Array, count: int) -> Array:
-    """For shocks of variance 1, from the stationary variance of the state sₜ = Tsₜ₋₁ + R·shock."""
-    size = max(len(ar), len(ma) + 1)
-    t, r = np.eye(size, k=1), np.zeros(size)
-    t[: len(ar), 0], r[: len(ma) + 1] = ar, [1, *ma]
-    column, found = linalg.solve_discrete_lyapunov(t, np.outer(r, r))[0], []
-    for _ in range(count):
-        found.append(column[0])
-        column = t @ column
-    return np.array(found)
 
 
 class Series:

@@ -1,6 +1,7 @@
 """`slr cases` and `slr conform`."""
 
 import argparse
+import itertools
 import json
 import os
 import shlex
@@ -11,7 +12,7 @@ from ..base.arguments import require
 from ..display.r_format import printable
 from .case import Case
 from .catalogue import VERSION
-from .export import save_request, write_cases
+from .export import is_free, write_cases
 from .scorecard import Scorecard
 from .testing import TIMEOUT, conform, select, whole_suite
 
@@ -68,12 +69,19 @@ def replay_command(case: Case, options: argparse.Namespace, command: list[str]) 
     return " ".join(map(shell_word, [*words, "--", *command]))
 
 
-def save_failure(case: Case, folder: Path) -> str | None:
+def save_request(case: Case, folder: Path) -> str | None:
+    """Write a request for replay, under a name that no other file has."""
+    content = case.request.encode()
+    endings = itertools.chain([""], (f"-{copy}" for copy in itertools.count(2)))
+    paths = (folder / f"slr-failure-{case.id}{ending}.json" for ending in endings)
     try:
-        return str(save_request(case, folder))
+        path = next(path for path in paths if is_free(path, content))
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
     except OSError as error:  # the result is still worth having
         print(printable(f"slr: warning: The failing case was not saved: {error}"), file=sys.stderr)
         return None
+    return str(path)
 
 
 def write_known(result: Scorecard, path: Path) -> None:
@@ -95,7 +103,7 @@ def conform_command(argv: list[str]) -> int:
     )
     saved = replay = None
     if case := result.smallest_failure:
-        saved = save_failure(case, Path(options.save))
+        saved = save_request(case, Path(options.save))
         replay = replay_command(case, options, command)
     if options.json:
         found = result.to_dict() | {"replay": saved, "replay_command": replay}

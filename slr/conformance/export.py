@@ -87,14 +87,3 @@ def write_cases(cases: Sequence[Case], folder: Path) -> None:
     for path, content in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-
-
-def save_request(case: Case, folder: Path) -> Path:
-    """Write a request for replay, under a name that no other file has."""
-    content, path, copy = case.request.encode(), folder / f"slr-failure-{case.id}.json", 1
-    while not is_free(path, content):
-        copy += 1
-        path = folder / f"slr-failure-{case.id}-{copy}.json"
-    folder.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
-    return path

@@ -68,15 +68,10 @@ def zeroed(arrays: Arrays, dropped: Array) -> Arrays:
     return arrays | {name: np.where(dropped[:, None], zero, arrays[name]) for name in matrices}
 
 
-def binary(values: Any) -> Any:
-    """The exact value of the float nearest to each number."""
-    if values is None:
-        return None
-    return np.frompyfunc(CONTEXT.create_decimal_from_float, 1, 1)(values.astype(float))
-
-
 def rounded(arrays: Arrays) -> Arrays:
-    return {name: binary(values) for name, values in arrays.items()}
+    """The exact value of the float nearest to each number."""
+    binary = np.frompyfunc(CONTEXT.create_decimal_from_float, 1, 1)
+    return {name: None if a is None else binary(a.astype(float)) for name, a in arrays.items()}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -116,7 +111,7 @@ def other_readings(design: Design, decimals: Arrays, data: Any, newdata: Any) ->
     if not (has_decimals or computes or any(len(term) > 1 for term in formula.terms)):
         return
     rows = None if isinstance(design.rows, range) else design.rows
-    weights = {"weights": binary(design.weights)}
+    weights = rounded({"weights": design.weights})
     with suppress(InputError):  # sqrt(0.1 - x) may have a value in only one reading
         floats = arrays_of(build_design(formula.source, data, subset=rows), newdata)
         if floats["x"].shape == decimals["x"].shape and not has_decimals:
