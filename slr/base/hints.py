@@ -6,7 +6,10 @@ Nor is a call offered in place of one whose arguments it would lose.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from .spelling import squeezed
 
 OTHERWISE = "dir() lists what it has. Functions give the rest, as in slr.summary(fit)"
 
@@ -15,7 +18,7 @@ LOOKALIKES = "Anova", "Arima", "BoxCox", "boxcox"
 
 
 class Hint(NamedTuple):
-    spellings: str  # letter case, dots and underscores make no difference, but for LOOKALIKES
+    spellings: str  # letter case and punctuation make no difference, but for LOOKALIKES
     gives: str
     call: str
     only: str = ""  # "lm" or "arima", where just that kind of fit has it
@@ -174,14 +177,13 @@ NEW_COLUMNS = "lag", "shift", "diff", "cut"
 SELECTION = "step", "stepAIC", "regsubsets"
 
 
+@lru_cache(maxsize=1024)
 def bare(name: str) -> str:
-    if name in LOOKALIKES:
-        return f"exactly {name}"
-    return name.casefold().replace("_", "").replace(".", "")
+    return f"exactly {name}" if name in LOOKALIKES else squeezed(name)
 
 
 def respelled(name: str, known: Iterable[str]) -> list[str]:
-    """The known names that differ from this one only in letter case, dots and underscores."""
+    """The known names that differ from this one only in letter case and punctuation."""
     return [other for other in known if bare(other) == bare(name)]
 
 

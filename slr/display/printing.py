@@ -1,8 +1,9 @@
-"""The layout of R's printed results. Everything here takes plain values, never a result type."""
+"""The layout of R's printed results. Everything here takes plain values, never a fit."""
 
 import functools
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,26 @@ from .r_format import (
     printable,
     zap_small,
 )
-from .tables import Table, Vector
+from .tables import Printed, Table, Vector
 
 STARS = {0.001: "***", 0.01: "**", 0.05: "*", 0.1: "."}
 ANOVA_TITLE = "Analysis of Variance Table", ""
 LEGEND = "---\nSignif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
+NOT_CONVERGED = "The search did not converge: the likelihood may be higher elsewhere."
+AR_BOUNDARY = (
+    "The fit is on the boundary of stationarity: an AR root lies on the unit circle.\n"
+    "Try a difference, or fewer terms."
+)
+MA_BOUNDARY = (
+    "The fit is on the boundary of invertibility: an MA root lies on the unit circle,\n"
+    "where tests and intervals for the MA terms do not hold. Short series do this by chance."
+)
+OVER_DIFFERENCED = "An MA root at 1 undoes a difference, so there may be one too many."
+NO_DRIFT = (
+    "Differencing removes the intercept, so this model has no drift. For a drift, add a\n"
+    "regressor that counts the periods, as in y ~ year."
+)
+FLAT = "The data do not pin down the ARMA coefficients, so their standard errors are NaN."
 
 
 def rounded(values: Sequence[float], shown: Sequence[float], digits: int, na: str) -> list[str]:
@@ -52,26 +68,26 @@ def statistic_cells(values: Sequence[float], digits: int) -> list[str]:
     return format_numbers([round(value, digits - 1) for value in values], digits, "NaN")
 
 
-def coefficients_text(table: Table) -> str:
+def coefficients_text(table: Table, digits: int = 4) -> str:
     """Estimates, standard errors, statistics and p-values."""
     estimates, errors, statistics, p_values = table.values.T.tolist()
-    # Estimates and standard errors share one format, with four digits for the smallest of them.
+    # Estimates and standard errors share one format, with all the digits for the smallest of them.
     both = estimates + errors
     smallest = min((abs(x) for x in both if x and math.isfinite(x)), default=1)
-    decimals = max(1, 3 - math.floor(math.log10(smallest)))
-    shared = rounded(both, [round(x, decimals) for x in both], 4, "NaN")
+    decimals = max(1, digits - 1 - math.floor(math.log10(smallest)))
+    shared = rounded(both, [round(x, decimals) for x in both], digits, "NaN")
     cells = [
         shared[: len(table)],
         shared[len(table) :],
-        statistic_cells(statistics, 4),
-        format_p_values(p_values, 3, "NaN"),
+        statistic_cells(statistics, digits),
+        format_p_values(p_values, digits - 1, "NaN"),
     ]
     # An aliased row is NA, not available, where NaN is an undefined result.
     cells = [["NA" if math.isnan(b) else x for b, x in zip(estimates, column)] for column in cells]
     return with_stars(table.rows, list(zip(table.columns, cells)), p_values)
 
 
-def anova_text(headings: Sequence[str], blanks: Mapping[int, Sequence[int]], table: Table) -> str:
+def anova_text(titles: Sequence[str], blanks: Mapping[int, Sequence[int]], table: Table) -> str:
     """Sums of squares, then F and p. `blanks[row]` lists the columns that do not apply to a row."""
     *sums, statistics, p_values = table.values.T.tolist()
     cells = [[cell.strip() for cell in format_numbers(zap_small(c, 5), 5, "NaN")] for c in sums]
@@ -80,7 +96,7 @@ def anova_text(headings: Sequence[str], blanks: Mapping[int, Sequence[int]], tab
         for column in columns:
             cells[column][row] = ""
     body = with_stars(table.rows, list(zip(table.columns, cells)), p_values)
-    return "\n".join([*map(printable, headings), body])
+    return "\n".join([*map(printable, titles), body])
 
 
 def sequential_table(response: str, terms: list[str], rows: list[list[Any]]) -> Table:
@@ -189,6 +205,34 @@ def summary_text(
     return "\n".join(lines) + "\n"
 
 
+def figures_text(sigma: float, log_likelihood: float, aic: float, notes: Sequence[str]) -> str:
+    """The closing line of an ARIMA fit, and anything that the reader should beware of."""
+    figures = (
+        f"sigma^2 estimated as {format_number(sigma * sigma, 4)}:  "
+        f"log likelihood = {format_number(round(log_likelihood, 2))},  "
+        f"aic = {format_number(round(aic, 2))}"
+    )
+    return "\n".join([figures, *notes])
+
+
+def arima_fit_text(
+    call: str, names: Sequence[str], estimates: Array, errors: Array, end: str
+) -> str:
+    """What R prints for a fit: four decimals, except that a small number never shows as 0."""
+    if not names:
+        return f"{call_text(call)}\n{end}"
+    pairs = zip(estimates.tolist(), errors.tolist())
+    cells = [rounded(pair, [round(x, 4) for x in pair], 7, "NaN") for pair in pairs]
+    table = lay_out_table(["", "s.e."], zip(names, cells), gap=2)
+    return f"{call_text(call)}Coefficients:\n{table}\n\n{end}"
+
+
+def arima_summary_text(call: str, coefficients: Table, end: str) -> str:
+    """The same with a test of each coefficient, laid out as for a linear model."""
+    table = f"Coefficients:\n{coefficients_text(coefficients)}\n" if len(coefficients) else ""
+    return f"{call_text(call)}{table}\n{end}"
+
+
 def interval_labels(level: float) -> list[str]:
     """The two tail percentages, never in scientific notation.
 
@@ -208,6 +252,21 @@ def hypothesis_text(title: str, figures: dict[str, float], p_value: float, *note
     parts = [f"{name} = {format_number(value, 5, 'NaN')}" for name, value in figures.items()]
     parts.append(f"p-value {p}" if p.startswith("<") else f"p-value = {p}")
     return "\n".join([f"\n\t{printable(title)}\n", ", ".join(parts), *map(printable, notes), ""])
+
+
+@dataclass(frozen=True, repr=False)
+class HypothesisTest(Printed):
+    """A test statistic and its p-value."""
+
+    title: str
+    symbol: str
+    statistic: float
+    df: int
+    p_value: float
+
+    def __str__(self) -> str:
+        figures = {self.symbol: self.statistic, "df": self.df}
+        return hypothesis_text(self.title, figures, self.p_value)
 
 
 def combination_text(names: Sequence[str], multipliers: Array) -> str:

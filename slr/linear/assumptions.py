@@ -11,7 +11,7 @@ from scipy import optimize, special
 from ..base.arguments import require, require_fit, require_level
 from ..base.arithmetic import Array, length, quietly, read_only
 from ..data.columns import read_numbers
-from ..display.hypothesis_test import HypothesisTest
+from ..display.printing import HypothesisTest
 from ..display.tables import Printed, Table, Vector
 from ..distributions import chi_squared_tail
 from .lm import (

@@ -8,7 +8,6 @@ has Student's t distribution on the residual degrees of freedom. A test supposes
 whether t is surprising. An interval collects every supposed truth for which it would not be.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -19,7 +18,6 @@ from ..base.arguments import require, require_choice, require_count, require_lev
 from ..base.arithmetic import Array, length, quietly
 from ..base.errors import InputError
 from ..display import printing
-from ..display.r_format import format_p_values
 from ..display.tables import Printed, Table, position
 from ..distributions import t_tail, two_sided_tail
 from .model import Model, require_model
@@ -59,14 +57,8 @@ class Robust(Printed):
         return self.model.intervals(level)
 
     def __str__(self) -> str:
-        table = self.coefficients
-        b, se, t, p = table.values.T.tolist()
-        smallest = min((abs(x) for x in b + se if x and math.isfinite(x)), default=1)
-        decimals = max(1, 4 - math.floor(math.log10(smallest)))  # a digit more than in a summary
-        both = printing.rounded(b + se, [round(x, decimals) for x in b + se], 5, "NaN")
-        cells = both[: len(b)], both[len(b) :], printing.statistic_cells(t, 5)
-        columns = zip(table.columns, [*cells, format_p_values(p, 4, "NaN")])
-        return f"\nt test of coefficients:\n\n{printing.with_stars(table.rows, list(columns), p)}\n"
+        table = printing.coefficients_text(self.coefficients, digits=5)
+        return f"\nt test of coefficients:\n\n{table}\n"
 
 
 def model_of(fit: Model | Robust) -> Model:

@@ -19,8 +19,7 @@ from ..base.hints import Hinted
 from ..base.labels import RowLabels
 from ..data.columns import is_data
 from ..display import printing
-from ..display.named_array import named_array
-from ..display.tables import Printed, Table, Vector, distinct
+from ..display.tables import Printed, Table, Vector, distinct, named_array
 from ..distributions import t_critical
 from ..formula.design import Design
 from ..formula.new_rows import as_table

@@ -1,12 +1,11 @@
 """What a question tests, where that is not simply "is this zero?"."""
 
-import math
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from ..base.arguments import require_number
 from ..base.errors import InputError, suggestion
 from ..linear.anova import anova
 from ..linear.lm import Fit, lm
@@ -25,8 +24,7 @@ class Hypothesis:
         if self.alternative not in ALTERNATIVES:
             hint = suggestion(str(self.alternative), ALTERNATIVES)
             raise InputError(f"There is no alternative {self.alternative!r}. {hint}")
-        if not (isinstance(self.null, Real) and math.isfinite(self.null)):
-            raise InputError(f"'null' must be a finite number, not {self.null!r}.")
+        require_number(self.null, "'null'")
 
     @property
     def is_one_sided(self) -> bool:

@@ -15,7 +15,7 @@ from ..base.arguments import require
 from ..base.arithmetic import Array, quietly, read_only
 from ..base.errors import warn
 from ..base.hints import Hinted
-from ..display import arima_printing, printing
+from ..display import printing
 from ..display.tables import Printed, Table
 from ..formula.design import Design, build_design
 from ..formula.terms import require_formula_and_data
@@ -108,11 +108,11 @@ class ArimaFit(Model):
         return ahead.astype(int)
 
     def closing_text(self) -> str:
-        return arima_printing.figures_text(self.sigma, self.log_likelihood, aic(self), self.notes)
+        return printing.figures_text(self.sigma, self.log_likelihood, aic(self), self.notes)
 
     def __str__(self) -> str:
         estimates = self.coefficients, self.std_errors
-        return arima_printing.arima_fit_text(self.call, self.names, *estimates, self.closing_text())
+        return printing.arima_fit_text(self.call, self.names, *estimates, self.closing_text())
 
 
 @quietly
@@ -184,15 +184,15 @@ def arima(
     roots = np.roots([1, *process.ma])
     ma_boundary = bool((abs(roots) > 1 - 0.02 / n).any())
     notes = {
-        arima_printing.NOT_CONVERGED: not found.converged,
-        arima_printing.AR_BOUNDARY: ar_boundary,
-        arima_printing.MA_BOUNDARY: ma_boundary,
-        arima_printing.OVER_DIFFERENCED: d and (abs(roots - 1) < 0.02 / n).any(),
-        arima_printing.FLAT: found.flat,
-        arima_printing.NO_DRIFT: d == 1 and design.formula.intercept and not names,
+        printing.NOT_CONVERGED: not found.converged,
+        printing.AR_BOUNDARY: ar_boundary,
+        printing.MA_BOUNDARY: ma_boundary,
+        printing.OVER_DIFFERENCED: d and (abs(roots - 1) < 0.02 / n).any(),
+        printing.FLAT: found.flat,
+        printing.NO_DRIFT: d == 1 and design.formula.intercept and not names,
     }
     if not found.converged:
-        warn(arima_printing.NOT_CONVERGED)
+        warn(printing.NOT_CONVERGED)
     return ArimaFit(
         call=call,
         design=design,
@@ -269,6 +269,6 @@ class ArimaSummary(Printed, Hinted):
     aic: float
 
     def __str__(self) -> str:
-        return arima_printing.arima_summary_text(
+        return printing.arima_summary_text(
             self.fit.call, self.coefficients, self.fit.closing_text()
         )

@@ -13,7 +13,7 @@ from ..base.arguments import require, require_choice, require_count
 from ..base.arithmetic import Array, lagged_products, quietly
 from ..base.labels import ABSENT, index_of
 from ..data.columns import read_numbers
-from ..display.hypothesis_test import HypothesisTest
+from ..display.printing import HypothesisTest
 from ..display.tables import Vector
 from ..distributions import chi_squared_tail, t_critical
 from ..linear.inference import ALTERNATIVES

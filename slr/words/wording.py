@@ -125,16 +125,16 @@ def calculator(expression: str) -> Decimal:
         return Evaluator({}, exact=True).evaluate(parse(typed))[0]  # type: ignore[no-any-return]
 
 
-def digits_that_give(result: Number, template: str, values: Sequence[Number], least: int) -> int:
-    """The fewest digits of the values that reproduce the result, or 0 if none do."""
+def numbers_that_give(result: Number, template: str, values: Sequence[Number], least: int) -> str:
+    """The template filled in with the fewest digits that reproduce the result, if any do."""
     target, answer = to_decimal(result), numeral(result, least)
-    if target.is_finite() and all(to_decimal(value).is_finite() for value in values):
+    if values and all(to_decimal(value).is_finite() for value in (result, *values)):
         for digits in range(least, MOST_DIGITS + 1):
-            found = calculator(filled(template, values, digits))
+            found = calculator(numbers := filled(template, values, digits))
             at_tie = found.is_finite() and abs(found - target) <= abs(target).scaleb(-13)
             if at_tie or numeral(found, least) == answer:
-                return digits
-    return 0
+                return numbers
+    return ""
 
 
 def layout(name: str, sides: Sequence[str]) -> list[str]:
@@ -168,8 +168,7 @@ def equation(
     worked = formula if in_full is None else in_full
     template, values = QUANTITY.sub("{}", worked), [known[k] for k in QUANTITY.findall(worked)]
     least = digits_for(float(known[name]), gap, 6)
-    digits = digits_that_give(known[name], template, values, least) if values else 0
-    numbers = filled(template, values, digits) if digits else ""
+    numbers = numbers_that_give(known[name], template, values, least)
     return layout(name, [QUANTITY.sub(r"\1", formula), numbers, numeral(known[name], least)])
 
 
@@ -180,12 +179,11 @@ def total(name: str, formula: str, term: str, columns: Sequence[Any], result: Nu
     values = [c[i] if hasattr(c, "__len__") else c for i in rows for c in columns]
     template = " + ".join([term] * len(rows))
     if n > MOST_TERMS and all(to_decimal(value).is_finite() for value in values):
-        part = calculator(filled(template, values, MOST_DIGITS))
-        digits = digits_that_give(part, template, values, 6) or MOST_DIGITS
-        template = " + ".join([term, term, term, "…", term])
+        in_full = filled(template, values, MOST_DIGITS)
+        numbers = numbers_that_give(calculator(in_full), template, values, 6) or in_full
+        numbers = " + … + ".join(numbers.rsplit(" + ", 1))
     else:
-        digits = digits_that_give(result, template, values, 6) if n else 0
-    numbers = filled(template, values, digits) if digits else ""
+        numbers = numbers_that_give(result, template, values, 6)
     return layout(name, [formula, numbers, numeral(result, 6)])
 
 
