@@ -17,7 +17,8 @@ import slr
 from .base.arguments import require, require_level
 from .data.cells import read_typed
 from .data.columns import find_column
-from .data.csv_files import Options, as_texts, read_table
+from .data.csv_files import read_table
+from .data.csv_options import Options
 from .display.r_format import printable
 from .words.extrapolation import cautions
 
@@ -118,11 +119,11 @@ def file_options(options: argparse.Namespace) -> Options:
         encoding=options.encoding,
         sep="\t" if options.sep in ("\\t", "tab") else options.sep,
         decimal=options.decimal,
-        na=as_texts(options.na),
+        na=options.na,
         skip=options.skip,
         names=None if options.names is None else next(csv.reader([options.names]), []),
         nrows=options.nrows,
-        keep=as_texts(options.keep),
+        keep=options.keep,
         exact=options.exact,
     )
 

@@ -6,264 +6,230 @@ but cannot be read in exactly one way, becomes `Unreadable`, and a model that us
 
 import itertools
 import re
-import unicodedata
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.arithmetic import Array, quietly
-from .columns import Unreadable
-from .frames import in_zones
+from .columns import distinct_values
+from .frames import Unreadable
 from .notation import (
-    CURRENCY,
     DATE,
+    FIGURE,
+    FLAGGED,
     GROUP,
+    NO_NUMBER,
     NUMBER,
+    TOUCHING,
     are_seasons,
+    clean,
     date_readings,
     evident_mark,
     parse_number,
 )
+from .times import from_objects
 
-MISSING = {"", "na", "n/a", "#n/a", "#na", "nan", "<na>"}
-NO_NUMBER = re.compile(r"null|none|n\.a\.|[-–—.…?*:]*", re.I)  # but possible names of categories
+BLOCK_ROWS = 1000
 DITTOS = {'"', "''", "”", "“", "〃", "ditto", "Ditto"}
 TRUTHS = dict.fromkeys(["TRUE", "True", "true", "T"], True)
 TRUTHS |= dict.fromkeys(["FALSE", "False", "false", "F"], False)
-
 EITHER_WAY = re.compile(r"[-−+]?[1-9][0-9]{0,2}[.,][0-9]{3}")  # 1,234 or 1.234
-FLAGGED = re.compile(r"[-−+]?(\d*[.,]\d+ ?[^\d\s.,%$€£¥]{1,2}|\d+ ?[*#†]+)")  # 12.5E or 40*
-TOUCHING = re.compile(r"-?\d*\.\d+(-\d*\.?\d+|\.\d+)+|-?\d+(-\d*\.\d+|-9{2,})+")  # 12.5-99.9
-# An amount, perhaps with a unit or remark attached, such as 12 kg, <0.1 or (3).
-FIGURE = re.compile(
-    rf"{NUMBER.pattern}|[-−+(<>~≤≥]?\s*{CURRENCY}(\s*[*)]|\s+\D{{1,8}})?|{FLAGGED.pattern}", re.I
-)
-
-PIECE = re.compile(r"(?:^|\0)(.{0,30000}[^\0]*)", re.S)
-TICK = timedelta(microseconds=1)
+ISO_DATES = re.compile(r"(?a)(?:(?:\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?|NA)?\0)*+")
 
 NOT_A_NUMBER = (
     "which is not a number like the others. Correct or remove it, name it with --na (na= in "
     "Python) if it marks a missing value, or write factor() around a column of categories."
 )
-CAUSES = {
+NOT_NUMBERS = {
     FLAGGED: "a number with a flag or a unit attached. Remove those, or give them a column.",
     TOUCHING: "which may be two columns that touch. Put a separator between them.",
-    re.compile("(?i)none"): (
-        "which could be a level or a missing value. Write factor() around the column, or name "
-        "the word with --na (na= in Python)."
-    ),
 }
-WHICH_MARK = "where {!r} could mark decimals or thousands. Give --decimal (decimal= in Python)."
-NOT_A_DATE = "which is not a date like the others. Write dates as 2024-01-31."
-WHICH_ORDER = "where the day and the month could be either way round. Write dates as 2024-01-31."
-NO_ZONE = "which has no offset from UTC, though other cells do. Give all of them one, or none."
+WRITE_DATES = "Write dates as 2024-01-31."
+
+
+class Notation(NamedTuple):
+    """How a file's cells are to be read."""
+
+    mark: str = "."  # of decimals, in a column that does not show its own
+    is_told: bool = False  # whether the user gave that mark
+    na: Sequence[str] = ()
+    exact: bool = False
+
+    def codes(self) -> set[Decimal]:
+        """The marks for missing that are numbers, which match however they are spelled."""
+        numbers = (parse_number(text, evident_mark([text]) or self.mark) for text in self.na)
+        return {number for number in numbers if number is not None}
+
+
+class Flaw(Exception):
+    """A cell's text, and why its column cannot be read."""
 
 
 class Cells:
-    """The cells of one column. A spelling is known by the first row that has it.
+    """The cells of one column, in blocks: strings with NULs between the cells.
 
-    >>> cells = Cells("\\0".join(["no", "no", "yes", "?", "yes"]))
-    >>> cells.spellings
-    {0: 'no', 2: 'yes', 3: '?'}
-    >>> cells.first_rows
-    array([0, 0, 2, 3, 2])
-    >>> cells.with_meanings({0: 0.0, 2: 1.0}, float)
-    array([ 0.,  0.,  1., nan,  1.])
+    Millions of separate strings would take several times the memory, and twice the time.
+
+    >>> Cells(["no\\0yes", "NA\\0 yes"]).meaning({"no": 0, "yes": 1}, float)
+    array([ 0.,  1., nan,  1.])
     """
 
-    def __init__(self, joined: str):
-        self.joined = joined  # with NULs between the cells
+    def __init__(self, blocks: Sequence[str]):
+        self.blocks = blocks
 
-    def pieces(self) -> Iterator[str]:
-        """`joined` in runs of whole cells, each short enough to stay in the processor's cache."""
-        return (run[1] for run in PIECE.finditer(self.joined))
-
-    @cached_property
-    def _index(self) -> tuple[dict[int, str], Array]:
-        cells = itertools.chain.from_iterable(piece.split("\0") for piece in self.pieces())
-        seen: dict[str, int] = {}
-        first_rows = np.fromiter(map(seen.setdefault, cells, itertools.count()), int)
-        return dict(zip(seen.values(), seen)), first_rows
-
-    @property
-    def spellings(self) -> dict[int, str]:
-        return self._index[0]
-
-    @property
-    def first_rows(self) -> Array:
-        """For each row, the first that is spelled like it."""
-        return self._index[1]
+    def __iter__(self) -> Iterator[str]:
+        return itertools.chain.from_iterable(block.split("\0") for block in self.blocks)
 
     def __len__(self) -> int:
-        return len(self.first_rows)
+        return sum(block.count("\0") + 1 for block in self.blocks)
 
     def __getitem__(self, row: int) -> str:
-        return self.spellings[self.first_rows[row]]
+        return self.distinct[0][int(self.distinct[1][row])]
 
-    def with_meanings(self, meanings: Mapping[int, Any], dtype: Any, missing: Any = None) -> Array:
-        """Give each cell the meaning of its spelling, or `missing` if that has none."""
-        values = np.array([missing, *meanings.values()], dtype)
-        places = np.zeros(len(self), int)
-        places[np.fromiter(meanings, int, len(meanings))] = np.arange(1, len(values))
-        return values[places[self.first_rows]]
+    def is_empty(self) -> bool:
+        return not any(re.search(r"[^\s\0]", block) for block in self.blocks)
 
+    @cached_property
+    def distinct(self) -> tuple[list[str], Array]:
+        return distinct_values(self)
 
-def clean(cell: str) -> str:
-    """A cell's text, which is empty if it marks a missing value."""
-    text = unicodedata.normalize("NFC", cell.strip())
-    return "" if text.casefold() in MISSING and text not in ("Na", "Nan") else text
+    @cached_property
+    def texts(self) -> list[str]:
+        """What each distinct cell says."""
+        return list(map(clean, self.distinct[0]))
 
+    def meaning(self, meanings: Mapping[str, Any], dtype: Any, otherwise: Any = None) -> Array:
+        """For each row, what its text means."""
+        values = np.array([meanings.get(text, otherwise) for text in self.texts], dtype)
+        return values[self.distinct[1]]
 
-def kind(cell: str) -> str:
-    """What a cell looks like: "number", "date", "word", or "" if it is a gap."""
-    if NO_NUMBER.fullmatch(text := clean(cell)):
-        return ""
-    return "date" if DATE.fullmatch(text) else "number" if FIGURE.fullmatch(text) else "word"
+    def among(self, texts: Iterable[str]) -> Array:
+        return self.meaning(dict.fromkeys(texts, True), bool, False)
 
-
-def unreadable(cells: Cells, problem: str) -> Array:
-    texts = {first: clean(cell) or None for first, cell in cells.spellings.items()}
-    column = cells.with_meanings(texts, object).view(Unreadable)
-    column.problem = problem
-    return column
+    def unreadable(self, problem: str) -> Array:
+        texts = self.meaning({text: text for text in self.texts if text}, object)
+        return Unreadable.of(texts, problem=problem)
 
 
-@dataclass(frozen=True)
-class ColumnReader:
-    """Reads the columns of one file."""
-
-    place: Callable[[int], str]  # describes a row, for a message
-    mark: str  # of decimals, in a column that does not show its own
-    told: bool = False  # whether the user gave that mark
-    na: tuple[str, ...] = ()
-    exact: bool = False
-
-    def unreadable(self, name: str, cells: Cells, row: int, problem: str) -> Array:
-        cell = cells[row].strip()
-        return unreadable(cells, f"Column {name!r} has {cell!r} in {self.place(row)}, {problem}")
-
-    def read(self, name: str, cells: Cells) -> Array:
-        """A column. Each dict here holds a spelling once, under the first row that has it."""
-        codes = [parse_number(mark, evident_mark([mark]) or self.mark) for mark in self.na]
-        if not self.exact and (numbers := plain_numbers(cells, self.mark)) is not None:
-            for code in set(codes) - {None}:
-                numbers[numbers == float(str(code))] = np.nan
-            return numbers
-        known = {
-            row: text
-            for row, cell in cells.spellings.items()
-            if (text := clean(cell)) and text not in self.na
-        }
-        if coded := set(codes) - {None}:
-            mark = evident_mark(known.values()) or self.mark
-            known = {r: text for r, text in known.items() if parse_number(text, mark) not in coded}
-        filled = {row: text for row, text in known.items() if not NO_NUMBER.fullmatch(text)}
-
-        if filled and all(text in TRUTHS for text in filled.values()):
-            truths = {row: TRUTHS[text] for row, text in filled.items()}
-            is_complete = len(truths) == len(cells.spellings)
-            return cells.with_meanings(truths, bool if is_complete else object)
-        if mostly(DATE, cells, filled) and not are_seasons(list(filled.values())):
-            return self.dates(name, cells, filled)
-        # A few labels such as "10 mg" and "20 mg" are categories, but "5%" is never one.
-        are_few = len(filled) <= min(8, len(cells) / 2)
-        are_labels = are_few and not any(sign in cells.joined for sign in "%$€£¥")
-        if not known or mostly(NUMBER if are_labels else FIGURE, cells, filled):
-            # Beside a few doses that repeat, None may well be the dose of the control group.
-            nones = {row: text for row, text in known.items() if text.casefold() == "none"}
-            return self.numbers(name, cells, filled | nones if are_few and filled else filled)
-        if dittos := DITTOS.intersection(cells.spellings.values()).difference(self.na):
-            row = next(row for row, cell in cells.spellings.items() if cell == min(dittos))
-            return self.unreadable(name, cells, row, "a ditto mark. Write the value out.")
-        return cells.with_meanings(known, object)
-
-    def numbers(self, name: str, cells: Cells, filled: dict[int, str]) -> Array:
-        mark = self.mark if self.told else evident_mark(filled.values()) or self.mark
-        values = {row: parse_number(text, mark) for row, text in filled.items()}
-        if odd := [row for row, value in values.items() if value is None]:
-            causes = (cause for form, cause in CAUSES.items() if form.fullmatch(filled[odd[0]]))
-            return self.unreadable(name, cells, odd[0], next(causes, NOT_A_NUMBER))
-        # One cell such as 1,234,567 or 1,234.5 would show that the column groups its thousands.
-        grouped = [row for row, text in filled.items() if GROUP[mark] in text]
-        if grouped and not self.told and all(EITHER_WAY.fullmatch(filled[r]) for r in grouped):
-            return self.unreadable(name, cells, grouped[0], WHICH_MARK.format(GROUP[mark]))
-        return cells.with_meanings(values, object if self.exact else float, Decimal("NaN"))
-
-    def dates(self, name: str, cells: Cells, filled: dict[int, str]) -> Array:
-        rows, readings = list(filled), date_readings(list(filled.values()))
-        best = max(readings, key=len)
-        if len(best) < len(rows):
-            return self.unreadable(name, cells, rows[len(best)], NOT_A_DATE)
-        for other in readings:
-            if len(other) == len(best) and other != best:
-                row = next(row for row, a, b in zip(rows, best, other) if a != b)
-                return self.unreadable(name, cells, row, WHICH_ORDER)
-        offsets = set(map(datetime.utcoffset, best))
-        if None in offsets and len(offsets) > 1:
-            row = next(row for row, moment in zip(rows, best) if not moment.tzinfo)
-            return self.unreadable(name, cells, row, NO_ZONE)
-        epoch = datetime(1970, 1, 1, tzinfo=None if None in offsets else UTC)
-        ticks = {row: (moment - epoch) // TICK for row, moment in zip(rows, best)}
-        times = cells.with_meanings(ticks, "datetime64[us]")
-        if None not in offsets:
-            return in_zones(times, filter(lambda offset: offset is not None, offsets))
-        has_clock = any(":" in text for text in filled.values())
-        return times if has_clock else times.astype("datetime64[D]")
+def read_cells(name: str, cells: Cells, notation: Notation, place: Callable[[int], str]) -> Array:
+    """A column. `place` describes a row, for a message."""
+    for read_plain in () if notation.exact else (plain_numbers, plain_dates):
+        with suppress(ValueError, Warning):
+            return read_plain(cells, notation)
+    try:
+        return read_any(cells, notation)
+    except Flaw as flaw:
+        text, problem = flaw.args
+        row = int(cells.among([text]).argmax())
+        return cells.unreadable(f"Column {name!r} has {text!r} in {place(row)}, {problem}")
 
 
-def mostly(pattern: re.Pattern[str], cells: Cells, texts: dict[int, str]) -> bool:
-    """Whether most spellings fit, however often "<LOD" or the like repeats, or most cells do."""
+def read_typed(name: str, texts: list[str], exact: bool = False) -> Array:
+    """Values typed after --at, as one column."""
+    blocks = ["\0".join(texts[i : i + BLOCK_ROWS]) for i in range(0, len(texts), BLOCK_ROWS)]
+    return read_cells(name, Cells(blocks), Notation(exact=exact), lambda row: "--at")
+
+
+def read_any(cells: Cells, notation: Notation) -> Array:
+    known = [text for text in cells.texts if text and text not in notation.na]
+    if codes := notation.codes():
+        mark = evident_mark(known) or notation.mark
+        known = [text for text in known if parse_number(text, mark) not in codes]
+    filled = list(itertools.filterfalse(NO_NUMBER.fullmatch, known))
+
+    if filled and all(text in TRUTHS for text in filled):
+        is_complete = len(filled) == len(cells.texts)
+        return cells.meaning({t: TRUTHS[t] for t in filled}, bool if is_complete else object)
+    if mostly(DATE, cells, filled) and not are_seasons(filled):
+        return dates(cells, filled)
+    # A few labels such as "10 mg" and "20 mg" are categories, but "5%" is never one.
+    are_few = 0 < len(filled) <= min(8, len(cells) / 2)
+    are_labels = are_few and not re.search("[%$€£¥]", "".join(filled))
+    if not known or mostly(NUMBER if are_labels else FIGURE, cells, filled):
+        # Beside a few doses that repeat, None may well be the dose of the control group.
+        nones = [text for text in known if are_few and text.casefold() == "none"]
+        return numbers(cells, filled + nones, notation)
+    if dittos := DITTOS.intersection(known):
+        raise Flaw(min(dittos), "a ditto mark. Write the value out.")
+    return cells.meaning(dict(zip(known, known)), object)
+
+
+def mostly(pattern: re.Pattern[str], cells: Cells, texts: list[str]) -> bool:
+    """Whether most texts fit, however often "<LOD" or the like repeats, or most cells do."""
     enough = max(8, len(texts) // 2) + 1
-    fits = map(pattern.fullmatch, texts.values())
-    fitting = list(itertools.islice(itertools.compress(texts, fits), enough))
-    if not fitting:
-        return False
-    if len(fitting) in (enough, len(texts)):
-        return True
-    counts = np.bincount(cells.first_rows)
-    return bool(2 * counts[fitting].sum() > counts[list(texts)].sum())
+    fitting = list(itertools.islice(filter(pattern.fullmatch, texts), enough))
+    if len(fitting) in (0, enough, len(texts)):
+        return bool(fitting)
+    return bool(2 * cells.among(fitting).sum() > cells.among(texts).sum())
 
 
-def nearest_floats(line: str) -> Array:
-    """The numbers between bars, each exactly as `float` would read it, in a third of the time."""
-    with warnings.catch_warnings(action="error"):  # older numpy only warns of a bad number
-        wide = np.fromstring(line, np.longdouble, sep="|")
-    # Rounding twice, to long and then to double, errs only from halfway between two doubles.
-    # There, and only there, the mirror image of the result is another double.
-    numbers = wide.astype(float)
-    mirror = 2 * wide - numbers
-    for i in np.flatnonzero((mirror != numbers) & (mirror == mirror.astype(float))):
-        numbers[i] = float(line.split("|", i + 1)[i])
-    return numbers
+def numbers(cells: Cells, texts: list[str], notation: Notation) -> Array:
+    mark = notation.mark if notation.is_told else evident_mark(texts) or notation.mark
+    values = {text: parse_number(text, mark) for text in texts}
+    for text in (text for text, value in values.items() if value is None):
+        causes = (cause for form, cause in NOT_NUMBERS.items() if form.fullmatch(text))
+        raise Flaw(text, next(causes, NOT_A_NUMBER))
+    # One cell such as 1,234,567 or 1,234.5 would show that the column groups its thousands.
+    grouped = [text for text in texts if GROUP[mark] in text]
+    if grouped and not notation.is_told and all(map(EITHER_WAY.fullmatch, grouped)):
+        doubt = f"where {GROUP[mark]!r} could mark decimals or thousands"
+        raise Flaw(grouped[0], f"{doubt}. Give --decimal (decimal= in Python).")
+    return cells.meaning(values, object if notation.exact else float, Decimal("NaN"))
+
+
+def dates(cells: Cells, texts: list[str]) -> Array:
+    best, *others = sorted(date_readings(texts), key=len, reverse=True)
+    if len(best) < len(texts):
+        raise Flaw(texts[len(best)], f"which is not a date like the others. {WRITE_DATES}")
+    for other in (other for other in others if len(other) == len(best) and other != best):
+        text = next(text for text, a, b in zip(texts, best, other) if a != b)
+        raise Flaw(text, f"where the day and the month could be either way round. {WRITE_DATES}")
+    unzoned = [text for text, moment in zip(texts, best) if not moment.tzinfo]
+    if 0 < len(unzoned) < len(texts):
+        raise Flaw(unzoned[0], "which has no offset from UTC. Give all the cells one, or none.")
+    times = from_objects([*best, None])[cells.meaning(dict(zip(texts, itertools.count())), int, -1)]
+    are_days = unzoned and not any(":" in text for text in texts)
+    return times.astype("datetime64[D]") if are_days else times
+
+
+# The usual cases, at the speed of numpy's own parsers. Anything else raises a ValueError.
+
+
+def plain_dates(cells: Cells, notation: Notation) -> Array:
+    if notation.na or not all(ISO_DATES.fullmatch(block + "\0") for block in cells.blocks):
+        raise ValueError
+    kind = "datetime64[us]" if any(":" in block for block in cells.blocks) else "datetime64[D]"
+    return np.array(list(Cells([block.replace("NA", "") for block in cells.blocks])), kind)
 
 
 @quietly
-def plain_numbers(cells: Cells, mark: str) -> Array | None:
-    """The usual case, at the speed of numpy's own parser."""
-
-    def parse(piece: str) -> Array:
-        if piece.encode().translate(None, f"0123456789{mark}eE+- NAanif\0".encode()):
-            raise ValueError(piece)  # C would also read such things as 0x1F
-        line = "|" + piece.replace(mark, ".").replace("\0", "|") + "|"
-        line = re.sub(r" +\|", "|", line) if " " in line else line
-        line = line.replace("NA|", "nan|") if "N" in line else line
-        if "||" in line:  # twice, because neighbouring gaps share a bar
-            line = line.replace("||", "|nan|").replace("||", "|nan|")
-        return nearest_floats(line[1:-1])
-
-    try:
-        return np.concatenate([parse(piece) for piece in cells.pieces()])
-    except (ValueError, Warning):
-        return None
+def plain_numbers(cells: Cells, notation: Notation) -> Array:
+    with warnings.catch_warnings(action="error"):  # older numpy only warns of a bad number
+        values = np.concatenate([nearest_floats(block, notation.mark) for block in cells.blocks])
+    for code in notation.codes():
+        values[values == float(code)] = np.nan
+    return values
 
 
-def read_typed(name: str, cells: list[str], exact: bool = False) -> Array:
-    """Values typed after --at, as one column."""
-    return ColumnReader(lambda row: "--at", ".", exact=exact).read(name, Cells("\0".join(cells)))
+def nearest_floats(block: str, mark: str) -> Array:
+    """Each number exactly as `float` would read it, in a third of the time."""
+    if block.encode().translate(None, f"0123456789{mark}eE+- NAanif\0".encode()):
+        raise ValueError  # C would also read such things as 0x1F
+    line = "|" + block.replace(mark, ".").replace("\0", "|") + "|"
+    line = re.sub(r" +\|", "|", line) if " " in line else line
+    line = line.replace("NA|", "nan|") if "N" in line else line
+    if "||" in line:  # twice, because neighbouring gaps share a bar
+        line = line.replace("||", "|nan|").replace("||", "|nan|")
+    wide = np.fromstring(line[1:-1], np.longdouble, sep="|")
+    # Rounding twice, to long and then to double, errs only from halfway between two doubles.
+    # There, and only there, the mirror image of the result is another double.
+    values = wide.astype(float)
+    mirror = 2 * wide - values
+    for i in np.flatnonzero((mirror != values) & (mirror == mirror.astype(float))):
+        values[i] = float(line.split("|", i + 2)[i + 1])
+    return values

@@ -24,49 +24,12 @@ from ..base.arithmetic import Array, to_decimal
 from ..base.errors import InputError, listing, suggestion
 from ..base.labels import RowLabels, index_of
 from .factors import Factor, dictionary_order, is_missing, label, logical
-from .frames import in_zones
+from .frames import Suspected, Unreadable, in_zones
 from .notation import AMOUNT, DATE_IN_DIGITS
 from .times import Times, count_times, for_reading, from_objects, with_gaps
 
 Column: TypeAlias = Array | Factor
-Cells: TypeAlias = Sequence[Any] | Array  # Python objects, one for each row
-TEXT_CURES = {
-    "dates": (DATE_IN_DIGITS, "Write as.Date({0}) or convert the column"),
-    "numbers": (AMOUNT, "Write as.numeric({0}) or convert the column"),
-}
-
-
-class Unreadable(np.ndarray[Any, Any]):
-    """A file's column that was meant to hold numbers, and why it cannot.
-
-    It is refused only when a model uses it, because most files have columns that nobody needs.
-    """
-
-    problem = ""
-
-    def __array_finalize__(self, source: Any) -> None:
-        self.problem = getattr(source, "problem", "")
-
-
-class Suspected(np.ndarray[Any, Any]):
-    """A file's numbers, which no model may use while they hold a likely code for missing."""
-
-    code, problem = np.nan, ""
-
-    def __array_finalize__(self, source: Any) -> None:
-        self.code, self.problem = getattr(source, "code", np.nan), getattr(source, "problem", "")
-
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return np.asarray(array)[()]  # arithmetic gives plain numbers
-
-    def __reduce__(self) -> Any:
-        return suspected, (np.asarray(self), self.code, self.problem)
-
-
-def suspected(values: Array, code: float, problem: str) -> Array:
-    column = values.view(Suspected)
-    column.code, column.problem = code, problem
-    return column
+DISGUISES = {"dates": (DATE_IN_DIGITS, "as.Date"), "numbers": (AMOUNT, "as.numeric")}
 
 
 def fields_of(data: Any) -> Sequence[str]:
@@ -127,34 +90,27 @@ def find_column(name: str, names: Sequence[Any]) -> Any:
     raise InputError(f"The data have no column {name!r}. {suggestion(name, map(str, names))}")
 
 
-def categorise(values: Sequence[Any]) -> Factor:
-    """A factor with its levels sorted: by value if none is text, otherwise as in a dictionary."""
-    distinct, places = distinct_values(values)
-    return as_levels(distinct)[places]  # type: ignore[no-any-return]
-
-
-def distinct_values(values: Cells) -> tuple[list[Any], Array]:
+def distinct_values(values: Any) -> tuple[list[Any], Array]:
     """Each value once, and every row's place among them. All else can then work on the few."""
     seen: dict[Any, int] = defaultdict(itertools.count().__next__)  # a new value gets a new place
     places = np.fromiter(map(seen.__getitem__, values), np.intp, len(values))
     return list(seen), places
 
 
-def as_levels(distinct: list[Any]) -> Factor:
-    """`categorise` for values that do not repeat."""
-    labels = distinct
+def categorise(distinct: list[Any], places: Array, from_text: bool = False) -> Factor:
+    """A factor whose levels are as in a dictionary if any is text, and otherwise as they come."""
+    kinds, labels = set(map(type, distinct)), distinct
     # Identifiers are too many to be fitted, so their order and spelling are not worth the time.
-    if len(distinct) > limits.LEVELS and set(map(type, distinct)) <= {str, type(None)}:
+    if len(distinct) > limits.LEVELS and kinds <= {str, type(None)}:
         levels = [text for text in distinct if text is not None]
     else:
         labels = [None if is_missing(value) else label(value) for value in distinct]
-        known = {value: text for value, text in zip(distinct, labels) if text is not None}
-        if any(isinstance(value, str) for value in known):
-            levels = sorted(dict.fromkeys(known.values()), key=dictionary_order)
-        else:
-            levels = list(dict.fromkeys(known[value] for value in sorted(known)))
+        levels = [text for text in dict.fromkeys(labels) if text is not None]
+        if any(issubclass(kind, str) for kind in kinds):
+            levels.sort(key=dictionary_order)
     codes: dict[Any, int] = dict(zip(levels, itertools.count())) | {None: -1}
-    return Factor(np.fromiter(map(codes.__getitem__, labels), np.intp, len(labels)), tuple(levels))
+    recode = np.fromiter(map(codes.__getitem__, labels), np.intp, len(labels))
+    return Factor(recode[places], tuple(levels), from_text=from_text)
 
 
 def as_factor(column: Column) -> Factor:
@@ -162,11 +118,10 @@ def as_factor(column: Column) -> Factor:
     if isinstance(column, Factor):
         return Factor(column.codes, column.levels)
     column = for_reading(column)
-    distinct, codes = np.unique(
-        column.astype(float) if column.dtype == object else column, False, True
-    )
+    values = column.astype(float) if column.dtype == object else column
+    distinct, places = np.unique(values, return_inverse=True)
     limits.require_within(len(distinct), limits.LEVELS, "distinct numbers for a factor")
-    return as_levels(distinct.tolist())[codes]  # type: ignore[no-any-return]
+    return categorise(distinct.tolist(), places)
 
 
 def factor(values: Any, levels: Iterable[Any] | None = None) -> Factor:
@@ -184,27 +139,25 @@ def factor(values: Any, levels: Iterable[Any] | None = None) -> Factor:
     return dataclasses.replace(result.with_levels(wanted), index=index_of(values))
 
 
-def refuse_disguised(column: Factor, name: str, rows: RowLabels) -> None:
+def refuse_disguised(column: Factor, name: str, index: Any) -> None:
     """One typo makes pandas hold numbers as text, and it holds a file's dates so unless told.
 
     Those must not become a factor. But a few values that repeat, such as "4", "6" and "8", are
     how people mark groups.
     """
-    enough = min(5, max(3, int(np.count_nonzero(column.codes >= 0))))
-    if len(column.levels) < enough:
-        return
-    for kind, (pattern, cure) in TEXT_CURES.items():
+    count = int(np.count_nonzero(column.codes >= 0))
+    enough = min(5, max(3, count))
+    for kind, (pattern, function) in DISGUISES.items() if len(column.levels) >= enough else ():
         if sum(bool(pattern.fullmatch(level.strip())) for level in column.levels[:1000]) >= enough:
             fits = (bool(pattern.fullmatch(level.strip())) for level in column.levels)
-            fitting = np.array([*fits, True])
-            stray = np.flatnonzero(~fitting[column.codes])
+            stray = np.flatnonzero(~np.array([*fits, True])[column.codes])
             if not len(stray):
                 raise InputError(
-                    f"{name} holds {kind} as text, such as {column.levels[0]!r}. "
-                    f"{cure.format(name)}, or write factor({name}) if they are categories."
+                    f"{name} holds {kind} as text, such as {column.levels[0]!r}. Write {function}"
+                    f"({name}) or convert the column, or write factor({name}) for categories."
                 )
-            if 4 * len(stray) <= np.count_nonzero(column.codes >= 0):
-                refuse_cell(name, kind, rows[stray[0]], column[stray[0]])
+            if 4 * len(stray) <= count:
+                refuse_cell(name, kind, RowLabels(stray, index)[0], column[stray[0]])
 
 
 def refuse_cell(name: str, kind: str, row: str, cell: Any) -> None:
@@ -214,21 +167,19 @@ def refuse_cell(name: str, kind: str, row: str, cell: Any) -> None:
     )
 
 
-def read_text(values: Cells, name: str, categories: bool, index: Any) -> Factor:
+def read_text(values: Any, name: str, categories: bool, index: Any) -> Factor:
     """A column with text in it."""
     distinct, places = distinct_values(values)
-    found = as_levels(distinct)
-    column = Factor(found.codes[places], found.levels, from_text=True)
+    column = categorise(distinct, places, from_text=True)
     if not categories:
-        rows = RowLabels(range(len(values)), index)
         if not all(isinstance(value, str) or is_missing(value) for value in distinct):
-            row = next(i for i, value in enumerate(values) if isinstance(value, str))
-            refuse_cell(name, "numbers", rows[row], values[row])
-        refuse_disguised(column, name, rows)
+            rows = np.flatnonzero([isinstance(value, str) for value in values])
+            refuse_cell(name, "numbers", RowLabels(rows, index)[0], values[rows[0]])
+        refuse_disguised(column, name, index)
     return column
 
 
-def read_objects(values: Cells, name: str, exact: bool, categories: bool, index: Any) -> Column:
+def read_objects(values: Any, name: str, exact: bool, categories: bool, index: Any) -> Column:
     """A column of Python objects, by the kinds that it holds."""
     # Any text settles the matter, and the first value usually shows it.
     kinds = {str} if len(values) and isinstance(values[0], str) else set(map(type, values))
@@ -250,37 +201,52 @@ def read_objects(values: Cells, name: str, exact: bool, categories: bool, index:
         return count_times(with_gaps(known, "timedelta64"), exact)
     if kinds and not all_are(numbers.Real, Decimal):
         raise TypeError(f"it holds {listing(sorted(kind.__name__ for kind in kinds))}")
-    if exact:
-        return np.array(
-            [to_decimal("NaN" if v is None else with_all_digits(v)) for v in known], object
-        )
-    return np.array(known, float)
+    return np.array(list(map(with_all_digits, known)), object) if exact else np.array(known, float)
 
 
-def with_all_digits(value: Any) -> Any:
-    """Integers and Decimals keep all their digits."""
-    if isinstance(value, Decimal):
-        return value
-    return int(value) if isinstance(value, numbers.Integral) else float(value)
+def with_all_digits(value: Any) -> Decimal:
+    if isinstance(value, Decimal | numbers.Integral):
+        return to_decimal(value if isinstance(value, Decimal) else int(value))
+    return to_decimal("NaN" if value is None else float(value))
 
 
-def is_series(values: Any) -> bool:
-    """Whether this is a column of pandas. numpy is slow to find the array that it holds."""
-    return type(values).__name__ == "Series" and hasattr(type(values), "iloc")
+def unwrapped(values: Any) -> Any:
+    """The array that a column of pandas holds, which numpy is slow to find."""
+    return values.to_numpy() if hasattr(type(values), "iloc") else values
 
 
-def plain_floats(values: Any) -> Array | None:
-    """The usual case: the array itself, not a copy, if it is one column of float64."""
-    if is_series(values) and values.dtype is np.dtype(float):
-        values = values.values
-    is_plain = type(values) is np.ndarray and values.dtype == np.float64 and values.ndim == 1
-    return values if is_plain else None
+def is_floats(values: Any) -> bool:
+    return type(values) is np.ndarray and values.dtype == np.float64 and values.ndim == 1
+
+
+def read_any(values: Any, name: str, exact: bool, categories: bool) -> Column:
+    """A list, an array, or a column of pandas or polars."""
+    if isinstance(values, list | tuple):
+        return read_objects(values, name, exact, categories, None)
+    dtype = getattr(values, "dtype", None)
+    if (levels := getattr(dtype, "categories", None)) is not None and hasattr(levels, "__len__"):
+        if hasattr(coded := getattr(values, "array", values), "codes"):  # pandas' category
+            return Factor(np.array(coded.codes, np.intp), tuple(map(label, levels)))
+        if type(dtype).__name__ == "Enum":  # polars'
+            return categorise(*distinct_values(values)).with_levels(list(map(label, levels)))
+    array = np.atleast_1d(unwrapped(values))
+    if array.shape[1:] not in ((), (1,)):
+        raise TypeError(f"it has the shape {array.shape}")
+    array = array[:, 0] if array.ndim > 1 else array
+    kind = "O" if np.ma.is_masked(array) else array.dtype.kind
+    if kind in "fiu" and not exact:
+        return np.array(array, float)
+    if kind == "b":
+        return logical(array)
+    if kind in "Mm":
+        zone = getattr(dtype, "time_zone", None)  # which polars keeps apart from the values
+        return count_times(in_zones(array, [zoneinfo.ZoneInfo(zone)]) if zone else array, exact)
+    cells = array if type(array) is np.ndarray and array.dtype == object else array.tolist()
+    return read_objects(cells, name, exact, categories, index_of(values))
 
 
 def read_column(values: Any, name: str, exact: bool = False, categories: bool = False) -> Column:
     """Floats (Decimals if `exact`), times, or a factor. A lone value is a column of one."""
-    if not exact and (floats := plain_floats(values)) is not None:
-        return floats.copy()
     if isinstance(values, Factor):
         return Factor(values.codes.copy(), values.levels, values.logical, values.from_text)
     if isinstance(values, Times):
@@ -290,32 +256,7 @@ def read_column(values: Any, name: str, exact: bool = False, categories: bool = 
     if isinstance(values, Suspected) and (values.astype(float) == values.code).any():
         raise InputError(values.problem)
     try:
-        levels = getattr(getattr(values, "dtype", None), "categories", None)
-        if levels is not None and hasattr(levels, "__len__"):  # pandas' category, polars' Enum
-            labels = tuple(map(label, levels))
-            if hasattr(coded := getattr(values, "array", values), "codes"):
-                return Factor(np.array(coded.codes, np.intp), labels)
-            if type(values.dtype).__name__ == "Enum":
-                return categorise(list(values)).with_levels(labels)
-        if not isinstance(values, list | tuple):
-            array = values.to_numpy() if is_series(values) else np.atleast_1d(values)
-            if array.ndim == 2 and array.shape[1] == 1:
-                array = array[:, 0]
-            if array.ndim > 1:
-                raise TypeError(f"it has the shape {array.shape}")
-            if not np.ma.is_masked(array):
-                if array.dtype.kind == "b":
-                    return logical(array)
-                if zone := getattr(getattr(values, "dtype", None), "time_zone", None):  # polars
-                    array = in_zones(array, [zoneinfo.ZoneInfo(zone)])
-                if array.dtype.kind in "Mm":
-                    return count_times(array, exact)
-                if array.dtype.kind in "fiu" and not exact:
-                    return np.array(array, float)
-            holds_objects = type(array) is np.ndarray and array.dtype == object
-            cells = array if holds_objects else array.tolist()
-            return read_objects(cells, name, exact, categories, index_of(values))
-        return read_objects(list(values), name, exact, categories, None)
+        return read_any(values, name, exact, categories)
     except InputError:
         raise
     except (TypeError, ValueError, OverflowError) as error:

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arithmetic import Array
-from .cells import Cells, kind
-from .columns import Unreadable
+from ..base.arithmetic import Array, quietly
+from .cells import Cells
 from .csv_layout import HASH, Table, filled
 from .csv_lines import is_blank, records
+from .frames import Unreadable
+from .notation import kind
 
 STATISTICS: dict[str, list[Callable[[Array], Any]]] = {
     r"(sub)?totals?|summ?e?|overall|all|(ins)?gesamt": [np.sum, np.mean],
@@ -47,17 +48,16 @@ def holds_numbers(column: Array) -> bool:
 
 def commented_rows(first_column: Cells) -> Iterator[Doubt]:
     """A row that begins with #, unless they all do, as ranks and colours may."""
-    cells = first_column.spellings if "#" in first_column.joined else {}
-    if any(cell.strip() and "#" not in cell for cell in cells.values()):
-        marked = (row for row, cell in cells.items() if "#" in cell and HASH.match(cell))
+    cells = list(first_column) if any("#" in block for block in first_column.blocks) else []
+    if any(cell.strip() and "#" not in cell for cell in cells):
+        marked = (row for row, cell in enumerate(cells) if "#" in cell and HASH.match(cell))
         yield from (Doubt(row, "a row that is commented out") for row in marked)
 
 
 def has_figure(cells: Cells, column: Array) -> Any:
     """Which rows surely hold a number or a date in this column."""
     if isinstance(column, Unreadable):
-        are = {r: s[-1:].isdigit() and not s[0].isalpha() for r, s in cells.spellings.items()}
-        return cells.with_meanings(are, bool)
+        return cells.among(t for t in cells.texts if t[-1:].isdigit() and not t[0].isalpha())
     return (holds_numbers(column) or column.dtype.kind == "M") and column == column
 
 
@@ -67,7 +67,7 @@ def strange_labels(first_column: Cells, bare: Array, na: Sequence[str]) -> set[i
     Digits do not count: p3 is at home among p1 and p2. Where every row has a name of its own, as
     countries do, several rows without figures show that gaps are usual.
     """
-    forms = re.sub(r"\d+", "0", first_column.joined).split("\0")
+    forms = re.sub(r"\d+", "0", "\0".join(first_column.blocks)).split("\0")
     usual, others = set(itertools.compress(forms, ~bare)), np.flatnonzero(~bare)
     rows = np.flatnonzero(bare[: others.max(initial=0)]).tolist()  # the last ones head nothing
     found = {i for i in rows if forms[i] not in usual and kind(forms[i])}
@@ -75,13 +75,9 @@ def strange_labels(first_column: Cells, bare: Array, na: Sequence[str]) -> set[i
     return set() if len(found) > 1 and len(usual) == len(others) else found
 
 
-def headings(
-    table: Table, numbers: list[int], cells: list[Cells], columns: list[Array]
-) -> Iterator[Doubt]:
-    """Rows that may head others: those with no figures, the first, and those below a blank line."""
-    shape, labels, bare = table.shape, cells[0], np.ones(len(numbers), bool)
-    for text, column in zip(cells, columns):
-        bare &= np.logical_not(has_figure(text, column))
+def headings(table: Table, numbers: list[int], labels: Cells, bare: Array) -> Iterator[Doubt]:
+    """Rows that may head others: those `bare` of figures, the first, and those below a blank."""
+    shape = table.shape
     below = 1 + np.flatnonzero((np.diff(numbers) > 1) | bare[:-1])
     above = {i: table.lines[numbers[i] - 2] for i in below.tolist()}
     breaks = {i for i, line in above.items() if line and is_blank(line, shape.sep)}
@@ -105,6 +101,14 @@ def headings(
             yield Doubt(i, "the start of another table")
 
 
+def second_header(table: Table, numbers: list[int]) -> Iterator[Doubt]:
+    """The header once more. If its names are numbers, nothing else tells it from a row."""
+    header = table.start and table.lines[table.start - 1]
+    if header and table.lines.count(header) > 1:
+        again = (i for i, line in enumerate(numbers) if table.lines[line - 1] == header)
+        yield from (Doubt(i, "the header of another table", True) for i in again)
+
+
 def summarises(label: str, row: int, labelled: list[int], columns: list[Array]) -> bool:
     """Whether most of a row's numbers are that statistic of the other rows, or of a run of them."""
     named = [f for pattern, fs in LABELS.items() if pattern.search(label or "total") for f in fs]
@@ -120,21 +124,22 @@ def summarises(label: str, row: int, labelled: list[int], columns: list[Array]) 
     return 2 * matches.count(True) > len(matches)
 
 
-def labelled_summaries(cells: Cells, column: Array, numeric: list[Array]) -> Iterator[Doubt]:
+def labelled_summaries(cells: Cells, is_spoiled: bool, numeric: list[Array]) -> Iterator[Doubt]:
     """Rows that this column calls Total, Mean or the like, or that it alone leaves blank."""
-    if cells.joined[-1:] != "\0" and cells.joined.replace("\0", "").isdecimal():
+    if cells.blocks[-1][-1:].isdecimal() and "".join(cells.blocks).replace("\0", "").isdecimal():
         return  # R and pandas number their rows, and there is no need to search those
-    labels = {cell for cell in cells.spellings.values() if LABEL.search(cell) or not cell.strip()}
-    texts = cells.joined.split("\0") if labels else []
-    labelled = [row for row, cell in enumerate(texts) if cell in labels]
-    for label in sorted(labels)[:CHECKED] if len(labelled) < len(texts) else []:
-        rows = [row for row in labelled if texts[row] == label]
-        is_at_end = len(rows) == 1 and (rows[0] == 0 or labels.issuperset(texts[rows[0] :]))
-        if not label.strip() and len(rows) == 1 and rows[0] < len(texts) - 1:
+    spellings, places = cells.distinct
+    found = [k for k, cell in enumerate(spellings) if LABEL.search(cell) or not cell.strip()]
+    is_labelled = np.isin(places, found)
+    labelled = np.flatnonzero(is_labelled).tolist()
+    for k in found[:CHECKED] if len(found) < len(spellings) else []:
+        label, (first, *more) = spellings[k].strip(), np.flatnonzero(places == k)[:CHECKED].tolist()
+        if not label and not more and first < len(places) - 1:
             continue  # a lone gap among the rows is too often near the mean by chance
-        is_plain = TOTAL.fullmatch(label.strip()) and (is_at_end or type(column) is Unreadable)
-        if is_plain or all(summarises(label.strip(), r, labelled, numeric) for r in rows[:CHECKED]):
-            yield Doubt(rows[0], f"a summary of other rows, with the label {label.strip()!r}")
+        is_at_end = not more and (first == 0 or is_labelled[first:].all())
+        is_plain = TOTAL.fullmatch(label) and (is_at_end or is_spoiled)
+        if is_plain or all(summarises(label, row, labelled, numeric) for row in (first, *more)):
+            yield Doubt(first, f"a summary of other rows, with the label {label!r}")
 
 
 def totals(numeric: list[Array]) -> Iterator[Doubt]:
@@ -162,19 +167,24 @@ def years(numeric: list[Array]) -> Iterator[Doubt]:
             yield Doubt(int(are_years.argmax()), "a row of years")
 
 
+@quietly
 def first_doubt(
-    table: Table, numbers: list[int], cells: list[Cells], columns: list[Array]
+    table: Table, numbers: list[int], cells: dict[str, Cells], columns: dict[str, Array]
 ) -> Doubt | None:
-    numeric = [column.astype(float, copy=False) for column in columns if holds_numbers(column)]
+    """`cells` has any names of rows as well as the columns."""
+    numeric = [x.astype(float, copy=False) for x in columns.values() if holds_numbers(x)]
     doubts: list[Doubt] = []
-    with np.errstate(all="ignore"):
-        for text, column in zip(cells, columns):
-            if column.dtype == object and not holds_numbers(column):
-                doubts += labelled_summaries(text, column, numeric)
-        doubts += [*totals(numeric), *years(numeric)]
-    doubts += commented_rows(cells[0])
-    if table.shape.figures:
-        doubts += itertools.islice(headings(table, numbers, cells, columns), 1)
+    bare = np.ones(len(numbers), bool)
+    for name, text in cells.items():
+        column = columns.get(name, np.array([""], object))
+        bare &= np.logical_not(has_figure(text, column))
+        if column.dtype == object and not holds_numbers(column):
+            doubts += labelled_summaries(text, isinstance(column, Unreadable), numeric)
+    doubts += [*totals(numeric), *years(numeric), *second_header(table, numbers)]
+    for labels in itertools.islice(cells.values(), 1):
+        doubts += commented_rows(labels)
+        if table.shape.figures:
+            doubts += itertools.islice(headings(table, numbers, labels, bare), 1)
     return min(doubts, key=lambda doubt: doubt.row, default=None)
 
 

@@ -5,43 +5,22 @@ Only text that could not be a row is passed over: titles above, comments, and no
 A row that may not be data stays in the table, and csv_doubts.py has it refused.
 """
 
-import csv
-import io
 import itertools
 import re
-import shlex
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..base.arguments import require
 from ..base.errors import InputError
-from .cells import kind
 from .csv_lines import Row, find_separator, is_blank, records, split
-from .notation import NUMBER
+from .csv_options import Options, give
+from .notation import NUMBER, kind
 
 SAMPLE_LINES = 500  # from the top of the file, which show its layout
 HASH = re.compile(r'\s*"?#(?![A-Z/0]+[!?]|N/A|NA\b)|[-=]{5,}$')  # but not #N/A or #REF!
 COMMENT = re.compile(r'\s*"?#[\s#]|[-=]{5,}$')  # no cell begins so, though one may be #1 or #ff0
 SENTENCE = re.compile(r"^#[ #]|^[-=]{5}|: |:$|\s(\S+\s+){3}")
 YEAR = re.compile(r"(1[6-9]|2[01])\d\d")
-
-
-def give(**options: Any) -> str:
-    """Options as they are typed in Python, and on the command line.
-
-    >>> print(give(skip=2, names=["id", "body mass"]))
-    give skip=2, names=['id', 'body mass'] (--skip 2 --names='id,body mass')
-    """
-    typed = []
-    for name, value in options.items():
-        if name == "names":
-            csv.writer(text := io.StringIO()).writerow(value)
-            value = text.getvalue().rstrip("\r\n")
-        for each in value if isinstance(value, list) else [value]:
-            word = shlex.quote(str(each))
-            typed.append(f"--{name}{' ' if word[0].isalnum() else '='}{word}")
-    return f"give {', '.join(f'{k}={v!r}' for k, v in options.items())} ({' '.join(typed)})"
 
 
 def filled(cells: list[str]) -> int:
@@ -51,7 +30,7 @@ def filled(cells: list[str]) -> int:
 class Shape:
     """What the table's rows are like, going by the first few hundred."""
 
-    def __init__(self, rows: list[Row], sep: str, na: Sequence[str], is_roomy: bool = False):
+    def __init__(self, rows: list[Row], sep: str, na: list[str], is_roomy: bool = False):
         self.rows, self.sep, self.na = rows, sep, na
         self.is_roomy = is_roomy  # whether the rows themselves have a space after each comma
         # Titles may take up the first third. Of the rest, only lines with a number are surely rows.
@@ -162,7 +141,7 @@ def header_in_comment(below: int, lines: list[str], shape: Shape) -> Row | None:
     if not comments:
         return None
     line = re.sub(r"^(\s*)#(?! of |[,;\t])", r"\1 ", lines[comments[-1] - 1])
-    row = Row(comments[-1], split(line, shape.sep))
+    row = Row(comments[-1], comments[-1], split(line, shape.sep))
     is_aligned = shape.sep == " " and "  " in line.strip()
     if not (len(row.cells) == shape.length or is_aligned) or not shape.are_names(row):
         return None
@@ -267,39 +246,37 @@ def has_row_names(rows: list[Row], header: list[str], lines: list[str], sep: str
     return any(r.cells[-1].strip() for r in rows) and (sep != "," or are_counted or are_text)
 
 
-def find_table(
-    lines: list[str],
-    sep: str | None = None,
-    decimal: str | None = None,
-    na: Sequence[str] = (),
-    names: list[str] | None = None,
-    nrows: int | None = None,
-) -> Table:
-    """The table in these lines, of which any that were skipped are empty."""
-    top = top_lines(lines, nrows, has_header=names is None)
-    sep = sep or find_separator([line for line in top if line], decimal)
+def realigned(table: Table, first: int, last: int | None) -> Table:
+    """A spaced table whose lines from `first` to `last` are cut by position, if they line up."""
+    lines, has_header = table.lines, first == table.start
+    if not (aligned := cut_by_position(lines[first - 1 : last])):
+        return table
+    lines[first - 1 : last] = aligned
+    shape = Shape(list(records(aligned[:SAMPLE_LINES], "\t", first - 1)), "\t", table.shape.na)
+    header = split(aligned[0], "\t") if has_header else table.header
+    return table._replace(header=header, shape=shape)
+
+
+def find_table(lines: list[str], options: Options) -> Table:
+    sep, names, nrows, start = options.sep, options.names, options.nrows, options.skip
+    if declared := re.fullmatch(r'"?sep=([^"\n])"?\n', lines[0]):  # Excel's own hint
+        sep, start = sep or declared[1], max(start, 1)
+    lines[:start] = [""] * min(start, len(lines))
+    top = top_lines(lines, nrows, has_header=not names)
+    sep = sep or find_separator([line for line in top if line], options.decimal)
     if sep == " ":
         lines = [line and line.expandtabs().rstrip() + "\n" for line in lines]
     rows = list(records((shown and line for shown, line in zip(top, lines)), sep))
     require(rows, "The file needs a header and at least one row of data.")
-    shape = Shape(rows, sep, na, is_roomy=", " in lines[rows[len(rows) // 2].line - 1])
-    if names:
-        header = Row(len(list(itertools.takewhile(lambda line: not line, lines))), names)
-        start = header.line
-    else:
-        refuse_table_above(header := find_header(lines, shape), shape)
-        start = header.line + "".join(header.cells).count("\n")  # a heading may take two lines
-    remove_remarks(lines, start, shape)
-    body = [row for row in rows if start < row.line <= len(lines) and lines[row.line - 1]][:nrows]
-    cells = header.cells
-    if not names and has_row_names(body, cells, lines, sep):
-        cells = ["", *cells]
-    elif sep == " " and any(len(row.cells) != len(cells) for row in body):
-        first, last = (
-            body[0].line if names else start,
-            body[-1].line if len(body) == nrows else None,
-        )
-        if aligned := cut_by_position(lines[first - 1 : last]):
-            lines[first - 1 : last], cells = aligned, names or split(aligned[0], "\t")
-            shape = Shape(list(records(aligned[:SAMPLE_LINES], "\t", first - 1)), "\t", na)
-    return Table(lines, cells, start, shape, is_spaced=sep == " ")
+    shape = Shape(rows, sep, options.na, is_roomy=", " in lines[rows[len(rows) // 2].line - 1])
+    header = Row(start, start, names) if names else find_header(lines, shape)
+    refuse_table_above(header, shape)
+    remove_remarks(lines, header.last, shape)
+    table = Table(lines, header.cells, header.last, shape, is_spaced=sep == " ")
+    body = [r for r in rows if header.last < r.line <= len(lines) and lines[r.line - 1]][:nrows]
+    if not names and has_row_names(body, header.cells, lines, sep):
+        return table._replace(header=["", *header.cells])
+    if sep == " " and any(len(row.cells) != len(header.cells) for row in body):
+        last = body[-1].line if len(body) == nrows else None
+        return realigned(table, body[0].line if names else header.last, last)
+    return table

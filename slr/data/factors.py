@@ -1,6 +1,7 @@
 """Factors: columns of categories, and the order of their levels."""
 
 import functools
+import itertools
 import numbers
 import unicodedata
 from collections import defaultdict
@@ -19,16 +20,8 @@ from ..display.r_format import format_number
 
 # Unicode's collation, which R follows in an English locale, puts these before digits and letters.
 SYMBOLS = "\t\n\r _-‐–—,;:!¡?¿.…'‘’\"“”«»()[]{}§@*/\\&#%`^°+±÷×<=>|~−≤≥¢$£¥€"
-LIGATURES = str.maketrans(
-    {
-        "æ": "a\u036fe",
-        "œ": "o\u036fe",
-        "ø": "o\u0338",
-        "ł": "l\u0335",
-        "đ": "d\u0335",
-        "ð": "d\u036f",
-    }
-)
+LIGATURES = str.maketrans({"æ": "a\u036fe", "œ": "o\u036fe", "ð": "d\u036f"})
+LIGATURES |= str.maketrans({"ø": "o\u0338", "ł": "l\u0335", "đ": "d\u0335"})
 ACCENTS = "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304"
 
 
@@ -86,7 +79,7 @@ class Factor:
     def present(self) -> list[str]:
         """The levels that occur."""
         counts = np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
-        return [level for level, count in zip(self.levels, counts.tolist()) if count]
+        return list(itertools.compress(self.levels, counts.tolist()))
 
 
 def is_missing(value: Any) -> bool:
@@ -96,16 +89,16 @@ def is_missing(value: Any) -> bool:
 
 def label(value: Any) -> str:
     """A value as the name of a level, as R writes it."""
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", str(value))
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
     if isinstance(value, numbers.Integral):
         return str(value)
     if isinstance(value, numbers.Real | Decimal):
-        whole = (
-            float(value).is_integer() and abs(float(value)) < 2**31
-        )  # R would have read an integer
-        return str(int(float(value))) if whole else format_number(float(value), 15)
-    return unicodedata.normalize("NFC", str(value))
+        x = float(value)  # R would have read a whole number below 2³¹ as an integer
+        return str(int(x)) if x.is_integer() and abs(x) < 2**31 else format_number(x, 15)
+    return str(value)
 
 
 def missing(column: Array | Factor) -> Array:
@@ -126,29 +119,25 @@ def logical(truth: Array, missing: Any = False) -> Factor:
 
 
 @functools.cache
-def collation(character: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """A character's place in the alphabet, and its accents."""
-    letters, accents = [], []
+def collation(character: str) -> tuple[str, str, str]:
+    """Keys for a character's place in the alphabet, for its accents, and for its case."""
+    letters = accents = ""
     for c in unicodedata.normalize("NFKD", character.casefold()).translate(LIGATURES):
         if unicodedata.combining(c):
-            accents.append(ACCENTS.find(c) + 1 or ord(c))
+            accents += chr(ACCENTS.find(c) + 1 or ord(c))
         else:
-            letters.append(
-                ord(c) + 2**21 * c.isalnum() if c not in SYMBOLS else SYMBOLS.find(c) - 99
-            )
-            accents.append(0)
-    return tuple(letters), tuple(accents)
+            letters += f"0{chr(SYMBOLS.find(c))}" if c in SYMBOLS else f"{1 + c.isalnum()}{c}"
+            accents += "\0"
+    return letters, accents, str(character.isupper())
 
 
-def dictionary_order(text: str) -> tuple[list[int], list[int], list[bool]]:
+def dictionary_order(text: str) -> list[str]:
     """Letters decide first, then accents, then case, with small letters before capitals.
 
     >>> sorted(["Zinc", "écru", "amber", "Ecru", "ecru"], key=dictionary_order)
     ['amber', 'ecru', 'Ecru', 'écru', 'Zinc']
     """
-    keys = [collation(c) for c in text]
-    letters, accents = ([x for key in keys for x in key[part]] for part in (0, 1))
-    return letters, accents, [c.isupper() for c in text]
+    return list(map("".join, zip(*map(collation, text))))
 
 
 def point_out_twins(name: str, levels: Sequence[str], declared: bool) -> None:

@@ -1,6 +1,6 @@
-"""What a table knows beyond its values: the names of its rows, and the zone of its times."""
+"""What a table knows beyond its values: its rows' names, its times' zone, and its flaws."""
 
-import datetime
+import functools
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -84,24 +84,55 @@ def cell_texts(column: Array) -> list[str]:
     return ["NA" if cell is None else printable(f"{cell}{zone}") for cell in column.tolist()]
 
 
-class Zoned(np.ndarray[Any, Any]):
-    """Date-times in UTC, with the zone in which they were written."""
+class Marked(np.ndarray[Any, Any]):
+    """An array with attributes, which stay with it when it is sliced, copied or pickled."""
 
-    zone: Any = None
+    @classmethod
+    def of(cls, values: Array, **marks: Any) -> Array:
+        marked = values.view(cls)
+        vars(marked).update(marks)
+        return marked
 
     def __array_finalize__(self, source: Any) -> None:
-        self.zone = getattr(source, "zone", None)
+        vars(self).update(getattr(source, "__dict__", ()))
 
     def __reduce__(self) -> Any:
-        return in_zones, (np.asarray(self), [self.zone])
+        return functools.partial(type(self).of, **vars(self)), (np.asarray(self),)
+
+
+class MarkedNumbers(Marked):
+    """Arithmetic on these gives plain numbers."""
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return np.asarray(array)[()]
+
+
+class Unreadable(Marked):
+    """The texts of a file's column that was meant to hold numbers, and why it cannot.
+
+    It is refused only when a model uses it, because most files have columns that nobody needs.
+    """
+
+    problem: str
+
+
+class Suspected(MarkedNumbers):
+    """A file's numbers, which no model may use while they hold a likely code for missing."""
+
+    code: float
+    problem: str
+
+
+class Zoned(Marked):
+    """Date-times in UTC, with the zone in which they were written."""
+
+    zone: Any
 
 
 def in_zones(times: Array, zones: Iterable[Any]) -> Array:
-    """Times in UTC, marked with the zones, or the offsets from UTC, that their values had."""
-    found = [datetime.timezone(z) if isinstance(z, datetime.timedelta) else z for z in zones]
-    zoned = times.view(Zoned)
-    zoned.zone = found[0] if len(set(map(str, found))) == 1 else SEVERAL_ZONES
-    return zoned
+    """Times in UTC, marked with the zones that their values had."""
+    found = {str(zone): zone for zone in zones}
+    return Zoned.of(times, zone=found.popitem()[1] if len(found) == 1 else SEVERAL_ZONES)
 
 
 def labels_of(data: Any, columns: Iterable[str] = ()) -> Any:

@@ -1,10 +1,11 @@
 """How numbers and dates are written as text, in a file or in a frame, and what they mean."""
 
-import contextlib
 import functools
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -16,6 +17,14 @@ NUMBER = re.compile("|".join(spelling.pattern for spelling in SPELLINGS.values()
 PLAIN = {mark: str.maketrans(mark + "−", ".-", GROUP[mark] + "' \xa0\u202f") for mark in GROUP}
 CURRENCY = r"[$€£¥]?\s*[-−+]?[.,]?\d[\d.,']*+(\s*[%$€£¥])?"
 AMOUNT = re.compile(f"{NUMBER.pattern}|[-−+]?{CURRENCY}", re.I)  # also $3 and 45%
+FLAGGED = re.compile(r"[-−+]?(\d*[.,]\d+ ?[^\d\s.,%$€£¥]{1,2}|\d+ ?[*#†]+)")  # 12.5E or 40*
+TOUCHING = re.compile(r"-?\d*\.\d+(-\d*\.?\d+|\.\d+)+|-?\d+(-\d*\.\d+|-9{2,})+")  # 12.5-99.9
+# An amount, perhaps with a unit or remark attached, such as 12 kg, <0.1 or (3).
+FIGURE = re.compile(
+    rf"{NUMBER.pattern}|[-−+(<>~≤≥]?\s*{CURRENCY}(\s*[*)]|\s+\D{{1,8}})?|{FLAGGED.pattern}", re.I
+)
+MISSING = {"", "na", "n/a", "#n/a", "#na", "nan", "<na>"}
+NO_NUMBER = re.compile(r"null|none|n\.a\.|[-–—.…?*:]*", re.I)  # but possible names of categories
 
 MONTH = r"(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)(?i:[a-z]*(ary|ber)|ch|il|e|y|ust)?"
 CLOCK = r"([ T]+\d\d?:\d\d.*)?"
@@ -31,7 +40,20 @@ ORDERS = ["%d %m", "%m %d", "%d %b", "%d %B", "%b %d", "%B %d"]
 DAYS = ["%Y %m %d"] + [f"{order} {year}" for order in ORDERS for year in ("%Y", "%y")]
 MONTHS = ["%Y %m", "%YM%m", "%Y %b", "%Y %B", "%m %Y", "%b %Y", "%B %Y"]
 PUNCTUATION = re.compile(r"[-/.,\s]+")
-DAY_AND_CLOCK = re.compile(r"([^:]*[^-/.,\s:])[-/.,\s]+(\d+:.*)", re.S)
+BEFORE_THE_CLOCK = re.compile(r"[-/.,\s]+(?=\d+:)")
+
+
+def clean(cell: str) -> str:
+    """A cell's text, which is empty if it marks a missing value."""
+    text = unicodedata.normalize("NFC", cell.strip())
+    return "" if text.casefold() in MISSING and text not in ("Na", "Nan") else text
+
+
+def kind(cell: str) -> str:
+    """What a cell looks like: "number", "date", "word", or "" if it is a gap."""
+    if NO_NUMBER.fullmatch(text := clean(cell)):
+        return ""
+    return "date" if DATE.fullmatch(text) else "number" if FIGURE.fullmatch(text) else "word"
 
 
 def parse_number(text: str, mark: str) -> Decimal | None:
@@ -66,39 +88,21 @@ def time_of_day(clock: str) -> timedelta:
     return datetime.strptime(clock, f"{hours}:%M{seconds}{period}") - datetime(1900, 1, 1)
 
 
-def parser(form: str) -> Callable[[str], datetime]:
-    """A function that reads a day in this form, and the time after it if there is one."""
-
+def dates_in(form: str, texts: list[str]) -> Iterator[datetime]:
+    """Days in this form, with the time after each if there is one, until one cannot be read."""
     # strptime is slow, but a long column of moments has few days and few times of day.
-    @functools.cache
-    def read_day(day: str) -> datetime:
-        return datetime.strptime(PUNCTUATION.sub(" ", day), form)
-
+    read_day = functools.cache(lambda day: datetime.strptime(PUNCTUATION.sub(" ", day), form))
     read_clock = functools.cache(time_of_day)
-
-    def parse(text: str) -> datetime:
-        if ":" not in text:
-            return read_day(text)
-        parts = DAY_AND_CLOCK.fullmatch(text)
-        if not parts:
-            raise ValueError(text)
-        return read_day(parts[1]) + read_clock(parts[2])
-
-    return parse
-
-
-def read_dates(texts: Iterable[str], parse: Callable[[str], datetime]) -> list[datetime]:
-    """The dates up to the first that cannot be read."""
-    moments = []
-    with contextlib.suppress(ValueError):
+    with suppress(ValueError):
         for text in texts:
-            moments.append(parse(text))
-    return moments
+            day, *clock = BEFORE_THE_CLOCK.split(text, 1) if ":" in text else [text]
+            yield read_day(day) + read_clock(*clock) if clock else read_day(day)
 
 
 def date_readings(texts: list[str]) -> list[list[datetime]]:
     """What the texts mean in ISO's form and, unless they all have it, in each of the others."""
-    iso = read_dates(texts, datetime.fromisoformat)
-    if len(iso) == len(texts):
+    iso: list[datetime] = []
+    with suppress(ValueError):
+        iso.extend(map(datetime.fromisoformat, texts))
         return [iso]
-    return [iso, *(read_dates(texts, parser(form)) for form in DAYS + MONTHS)]
+    return [iso, *(list(dates_in(form, texts)) for form in DAYS + MONTHS)]

@@ -31,12 +31,11 @@ PARTS_OF_A_DATE = ("year", "month", "day"), ("year", "month"), ("year", "quarter
 def time_columns(data: Any, labels: Any) -> dict[str, Any]:
     """Copies of the index and the columns that hold dates, or whose names speak of time."""
     found = {
-        name: values
-        for name, values in label_columns(labels)
-        if may_be_time(name, first_value(values))
+        k: values for k, values in label_columns(labels) if may_be_time(k, first_value(values))
     }
-    for name, first in first_row(data):
-        if may_be_time(name, first):
+    for j, name in enumerate(column_names(data)):
+        is_pandas = hasattr(type(data), "iat") and len(data)  # a cell is far faster than a column
+        if may_be_time(name, data.iat[0, j] if is_pandas else first_value(data[name])):
             found[name] = data[name]
     return {str(name): copy.copy(values) for name, values in found.items()}
 
@@ -61,14 +60,6 @@ def label_columns(labels: Any) -> list[tuple[Any, Any]]:
     return [("index" if part.name is None else part.name, part) for part in parts]
 
 
-def first_row(data: Any) -> list[tuple[Any, Any]]:
-    """Each column's name and first value. pandas gives a cell far faster than a column."""
-    names = column_names(data)
-    if hasattr(type(data), "iat") and len(data):
-        return [(name, data.iat[0, j]) for j, name in enumerate(names)]
-    return [(name, first_value(data[name])) for name in names]
-
-
 def first_value(values: Any) -> Any:
     """The top of a column, where pandas must be told that 0 is no label. A lone value is itself."""
     if isinstance(values, list | tuple) or getattr(values, "shape", None):
@@ -82,8 +73,10 @@ def read_time(values: Any, name: str, may_be_dates: bool = True) -> Array | None
         values = getattr(values, "dt", values).to_timestamp()
     column = read_column(values, name, categories=True)
     if isinstance(column, Factor):
-        spelled = [QUARTER.sub(first_month, level) for level in column.levels]
-        meanings = read_column(read_typed(name, [*spelled, "NA"]), name)
+        texts = [*column.levels, "NA"]
+        if "Q" in "".join(texts).upper():
+            texts = [QUARTER.sub(first_month, text) for text in texts]
+        meanings = read_column(read_typed(name, texts), name)
         if isinstance(meanings, Factor):
             return None
         column = meanings[column.codes]

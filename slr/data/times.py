@@ -17,11 +17,12 @@ import numpy as np
 
 from ..base.arithmetic import Array, floor, like, to_decimal
 from ..base.errors import Misuse
-from .frames import SEVERAL_ZONES, in_zones
+from .frames import SEVERAL_ZONES, MarkedNumbers, in_zones
 
 SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
 DAY = SECONDS_IN["days"]
 EPOCH = datetime.datetime(1970, 1, 1)
+TICK = datetime.timedelta(microseconds=1)
 HOW_TO_WRITE = "Write a date as '2024-01-31', or with a time as '2024-01-31 14:30'."
 
 
@@ -34,19 +35,10 @@ class Clock(NamedTuple):
         return "durations" if self.is_duration else "dates" if self.unit == DAY else "date-times"
 
 
-class Times(np.ndarray[Any, Any]):
+class Times(MarkedNumbers):
     """Counts on a clock. Choosing some of them keeps the clock, and numpy's arithmetic drops it."""
 
     clock: Clock
-
-    def __array_finalize__(self, source: Any) -> None:
-        self.clock = getattr(source, "clock", Clock(1))
-
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return np.asarray(array)[()] if return_scalar else np.asarray(array)
-
-    def __reduce__(self) -> Any:
-        return on_clock, (np.asarray(self), self.clock)
 
 
 def clock_of(value: Any) -> Clock | None:
@@ -55,11 +47,7 @@ def clock_of(value: Any) -> Clock | None:
 
 def on_clock(counts: Array, clock: Clock | None) -> Array:
     """The counts as times, or as bare numbers if there is no clock."""
-    if clock is None:
-        return counts
-    times = counts.view(Times)
-    times.clock = clock
-    return times
+    return counts if clock is None else Times.of(counts, clock=clock)
 
 
 def count_times(values: Array, exact: bool) -> Array:
@@ -76,12 +64,14 @@ def count_times(values: Array, exact: bool) -> Array:
 def from_objects(moments: Sequence[Any]) -> Array:
     """numpy's times from Python's, with None for a gap."""
     zones = {getattr(moment, "tzinfo", None) for moment in moments if moment is not None}
-    if zones <= {None}:
-        return with_gaps(moments, "datetime64")
-    if None in zones:
+    if None in zones and len(zones) > 1:
         raise TypeError("some of its times have a zone and some do not")
-    utc = [moment and moment.replace(tzinfo=None) - moment.utcoffset() for moment in moments]
-    return in_zones(np.array(utc, "datetime64[us]"), list(filter(None, zones)))
+    if not zones or not all(isinstance(moment, datetime.datetime | None) for moment in moments):
+        return with_gaps(moments, "datetime64")
+    # To count the ticks here is five times as fast as to let numpy do it.
+    epoch = EPOCH if None in zones else EPOCH.replace(tzinfo=datetime.UTC)
+    times = np.array([moment and (moment - epoch) // TICK for moment in moments], "datetime64[us]")
+    return times if None in zones else in_zones(times, zones)
 
 
 def with_gaps(values: Sequence[Any], kind: str) -> Array:

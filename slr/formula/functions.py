@@ -12,7 +12,7 @@ from ..base import arithmetic, limits
 from ..base.arithmetic import Array, like
 from ..base.errors import Misuse, suggestion
 from ..data import times
-from ..data.columns import Column, as_factor, categorise, factor
+from ..data.columns import Column, as_factor, categorise, distinct_values, factor
 from ..data.factors import Factor, is_text, label, logical, missing
 from ..data.notation import is_plain_number
 from ..data.times import Times, clock_of, on_clock
@@ -129,7 +129,7 @@ def ifelse(call: Call, test: Any, yes: Any, no: Any) -> Column:
         if not all(is_text(side) or missing(side).all() for side in sides):
             raise Misuse("One answer is text and the other is not")
         texts = np.where(chosen, *(np.asarray(as_factor(side)) for side in sides))
-        return categorise(np.where(unknown, None, texts).tolist())  # type: ignore[call-overload]
+        return categorise(*distinct_values(np.where(unknown, None, texts)))  # type: ignore[call-overload]
     a, b, clock = times.comparable(*quantities(call.scope, *sides))
     values = np.where(unknown, like(a, "NaN"), np.where(chosen, a, b))
     if all(isinstance(side, Factor) for side in sides):

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 import slr
 from slr.data.cells import read_typed
-from slr.data.csv_files import Options, read_table
+from slr.data.csv_files import read_table
+from slr.data.csv_options import Options
 
 CLEAN = "dose,site,y\n1.5,Süd,2\n2.25,west,3.5\n4,Süd,NA\n5,west,9\n7,Süd,8.125\n"
 SEMI = CLEAN.replace(",", ";").replace(".", ",")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import slr
-from slr.data.csv_lines import BLOCK_ROWS
+from slr.data.cells import BLOCK_ROWS
 
 ROWS = 12 * BLOCK_ROWS
 PLACES = [BLOCK_ROWS - 1, BLOCK_ROWS, 5 * BLOCK_ROWS + 7]

@@ -167,6 +167,23 @@ def test_names_with_no_figures(save, capsys):
     assert_close(slr.coef(slr.lm("y ~ x", several)), LINE)
 
 
+def test_a_second_header_of_numbers(save, capsys):
+    table = TABLE.replace("x,y", "x,2021")
+    path = save(table + table)
+    check_cure(path, cures(refusal(path, "`2021` ~ x"))[0], capsys)
+
+
+def test_dashes_under_the_header_change_no_number(save):
+    data = slr.read_csv(save(f"{HEAD}-,-,-\n{BODY}"))
+    assert_close(slr.coef(slr.lm("y ~ x", data)), LINE)
+    assert_close(slr.coef(slr.lm("I(name == 'p1') ~ 1", data)), [1 / 12])
+
+
+def test_an_empty_first_cell_between_tabs(save):
+    data = slr.read_csv(save("The first trial\nx\ty\n\t2.5\n2\t3\n3\t5\n\nSource: the office\n"))
+    assert data["y"].tolist() == [2.5, 3, 5]
+
+
 def test_a_cure_that_cuts_the_table_short_says_so(save):
     assert "leaves out lines 7 to 13" in refusal(save(TABLE.replace("p6,", "# p6,")))
 

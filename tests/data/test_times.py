@@ -22,7 +22,7 @@ ZONED = [
     TOKYO,
     list(TOKYO),
     pl.Series(list(TOKYO.dt.tz_localize(None))).dt.replace_time_zone("Asia/Tokyo"),
-    in_zones(DAY.astype("M8[s]") - 6 * 3600, {datetime.timedelta(hours=9)}),
+    in_zones(DAY.astype("M8[s]") - 6 * 3600, {datetime.timezone(datetime.timedelta(hours=9))}),
 ]
 LINE = np.array([2.159090909091, 0.621678321678])  # from R, for y ~ x
 

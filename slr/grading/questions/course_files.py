@@ -17,6 +17,7 @@ from ...base.errors import InputError
 from ...data.csv_files import read_csv
 from ...data.csv_layout import find_table
 from ...data.csv_lines import read_body, read_lines
+from ...data.csv_options import Options
 from .assignment import Task
 
 CLEAN = "data.csv"  # with commas, and, unless the task has a subset, only the model's rows
@@ -102,7 +103,7 @@ def altered(path: Path, name: str, values: list[float]) -> bytes | None:
 
 
 def with_cells(path: Path, name: str, values: dict[int, str]) -> bytes:
-    table = find_table(read_lines(path, "utf-8"))
+    table = find_table(read_lines(path, "utf-8"), Options())
     separator, start, header = table.shape.sep, table.start, [name.strip() for name in table.header]
     _, line_numbers, _ = read_body(table.lines, separator, len(header), start, len(table.lines))
     if table.is_spaced:
