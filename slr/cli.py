@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import dataclasses
 import gc
 import importlib
 import io
@@ -10,6 +11,7 @@ import os
 import re
 import sys
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import slr
@@ -65,10 +67,12 @@ def fit_parser() -> argparse.ArgumentParser:
     add("--na", metavar="MARK", action="append", default=[], help="for missing, as in --na=-999")
     add("--keep", metavar="X", action="append", help="a number that only looks like such a mark")
     add("--skip", metavar="N", type=int, default=0, help="lines to pass over at the top")
-    add("--names", metavar="a,b,c", help="of the columns, if the first line after --skip is data")
+    names = "of the columns, if the first line after --skip is data"
+    add("--names", metavar="a,b,c", type=lambda text: next(csv.reader([text]), []), help=names)
     add("--nrows", metavar="N", type=int, help="rows of data to read")
     add("--encoding", metavar="E", default="utf-8")
-    add("--sep", help="the separator, if it is not found")
+    sep = "the separator, if it is not found"
+    add("--sep", type=lambda text: "\t" if text in ("\\t", "tab") else text, help=sep)
     add("--decimal", choices=".,", help="the decimal mark, if it is ambiguous")
     return parser
 
@@ -76,23 +80,16 @@ def fit_parser() -> argparse.ArgumentParser:
 def new_rows(assignments: list[str], data: dict[str, Any], exact: bool) -> dict[str, Any]:
     """New data from `--at` options: x=8, or x=8,g=elm. A name given again adds a row."""
     cells: dict[str, list[str]] = {}
-    for assignment in assignments:
-        for part in re.split(r",(?=[^,=]+=)", assignment):
-            name, equals, value = part.partition("=")
-            require(
-                equals and value.strip(),
-                f"--at needs a column and a value, as in x=8, not {part!r}.",
-            )
-            name = find_column(name.strip().strip("`"), list(data))
-            cells.setdefault(name, []).append(value.strip())
+    for part in (part for text in assignments for part in re.split(r",(?=[^,=]+=)", text)):
+        name, _, value = map(str.strip, part.partition("="))
+        require(value, f"--at needs a column and a value, as in x=8, not {part!r}.")
+        cells.setdefault(find_column(name.strip("`"), list(data)), []).append(value)
     count = max(map(len, cells.values()))
     rows: dict[str, Any] = {}
     for name, values in cells.items():
-        require(
-            len(values) in (1, count),
-            f"--at has {len(values)} values of {name}: give 1 or {count}.",
-        )
-        values = values * (count // len(values))
+        given = len(values)
+        require(given in (1, count), f"--at has {given} values of {name}: give 1 or {count}.")
+        values *= count // given
         is_text = any(isinstance(value, str) for value in data[name][:1000].tolist())
         rows[name] = values if is_text else read_typed(name, values, exact)
     return rows
@@ -101,59 +98,37 @@ def new_rows(assignments: list[str], data: dict[str, Any], exact: bool) -> dict[
 def fit_model(options: argparse.Namespace, data: dict[str, Any]) -> Any:
     if options.order is None:
         return slr.lm(options.formula, data, options.weights, options.subset, options.tol)
-    order = re.fullmatch(r"\W*(\d{1,6})[, ]+(\d{1,6})[, ]+(\d{1,6})\W*", options.order)
-    require(
-        order and "-" not in options.order,
-        f"--order reads P,D,Q, as in 1,0,0, not {options.order!r}.",
-    )
+    is_order = re.fullmatch(r"[^\w-]*\d{1,6}([, ]+\d{1,6}){2}[^\w-]*", options.order)
+    require(is_order, f"--order reads P,D,Q, as in 1,0,0, not {options.order!r}.")
     require(not options.weights, "--order cannot be combined with --weights.")
     require(options.tol is None, "--order cannot be combined with --tol.")
-    assert order
-    p, d, q = map(int, order.groups())
+    p, d, q = map(int, re.findall(r"\d+", options.order))
     time = {} if options.time is None else {"time": options.time}
     return slr.arima(options.formula, data, order=(p, d, q), subset=options.subset, **time)
 
 
-def file_options(options: argparse.Namespace) -> Options:
-    return Options(
-        encoding=options.encoding,
-        sep="\t" if options.sep in ("\\t", "tab") else options.sep,
-        decimal=options.decimal,
-        na=options.na,
-        skip=options.skip,
-        names=None if options.names is None else next(csv.reader([options.names]), []),
-        nrows=options.nrows,
-        keep=options.keep,
-        exact=options.exact,
-    )
-
-
-def sections(fit: Any, newdata: Any, level: float) -> list[str]:
+def sections(fit: Any, newdata: Any, level: float) -> Iterator[str]:
     """What `slr fit` prints."""
-    linear, percent = isinstance(fit, slr.Fit), f"{100 * level:g}%"
-    intervals = slr.confint(fit, level).to_string()
-    found = [f"{slr.summary(fit)}", f"{percent} confidence intervals:\n{intervals}\n"]
-    if linear:
-        found.append(f"{slr.anova(fit)}\n")
-    if newdata:
-        rows = zip(*newdata.values())
-        where = "; ".join(
-            ", ".join(
-                f"{k} = {v:.15g}" if isinstance(v, float) else f"{k} = {v}"
-                for k, v in zip(newdata, row)
-            )
-            for row in rows
-        )
-        kinds = {"confidence": "the mean response"} if linear else {}
-        for kind, target in (kinds | {"prediction": "a new response"}).items():
-            table = slr.predict(fit, newdata, interval=kind, level=level).to_string()
-            found.append(
-                f"{percent} {kind} interval for {target} at {printable(where)}:\n{table}\n"
-            )
-        count = max(map(len, newdata.values()))
-        for i, caution in enumerate(cautions(fit, newdata, count), start=1):
-            found += [f"Row {i}: {printable(caution)}"] if caution else []
-    return found
+    yield f"{slr.summary(fit)}"
+    yield f"{100 * level:g}% confidence intervals:\n{slr.confint(fit, level).to_string()}\n"
+    targets = {"prediction": "a new response"}
+    if isinstance(fit, slr.Fit):
+        yield f"{slr.anova(fit)}\n"
+        targets = {"confidence": "the mean response"} | targets
+    if not newdata:
+        return
+    rows = [", ".join(map(assignment, newdata, row)) for row in zip(*newdata.values())]
+    where = printable("; ".join(rows))
+    for kind, target in targets.items():
+        table = slr.predict(fit, newdata, interval=kind, level=level).to_string()
+        yield f"{100 * level:g}% {kind} interval for {target} at {where}:\n{table}\n"
+    for i, caution in enumerate(cautions(fit, newdata, len(rows)), start=1):
+        if caution:
+            yield f"Row {i}: {printable(caution)}"
+
+
+def assignment(name: str, value: Any) -> str:
+    return f"{name} = {value:.15g}" if isinstance(value, float) else f"{name} = {value}"
 
 
 def fit_command(argv: list[str]) -> int:
@@ -164,7 +139,8 @@ def fit_command(argv: list[str]) -> int:
     as_json = options.json or options.exact
     require(not (as_json and options.explain), "--explain prints text: drop --json and --exact.")
     require(options.time is None or options.order, "--time and --no-time need --order.")
-    data = read_table(options.file, file_options(options))
+    reading = {field.name: getattr(options, field.name) for field in dataclasses.fields(Options)}
+    data = read_table(options.file, Options(**reading))
     newdata = new_rows(options.at, data, options.exact) if options.at else None
     fit: Any = None if options.exact and not options.plot else fit_model(options, data)
     if options.exact:
@@ -175,7 +151,7 @@ def fit_command(argv: list[str]) -> int:
     elif options.json:
         output = [json.dumps(slr.report(fit, newdata, options.level), allow_nan=False)]
     else:
-        output = sections(fit, newdata, options.level)
+        output = list(sections(fit, newdata, options.level))
     if options.explain:
         output.append(str(slr.explain(fit, newdata=newdata, level=options.level)))
     if options.plot:

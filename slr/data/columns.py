@@ -73,6 +73,8 @@ def is_file(data: Any) -> bool:
 
 def find_column(name: str, names: Sequence[Any]) -> Any:
     """The column that a name means: itself, or the only one spelled nearly so (as R respells)."""
+    if names.count(name) == 1:
+        return name
     for respell in (
         lambda text: text,
         lambda text: unicodedata.normalize("NFC", text).strip(),

@@ -10,13 +10,17 @@ So `y ~ x + x:g` gives the slope of the baseline and the others' differences fro
 `y ~ x:g` gives each group's own slope.
 """
 
+import functools
+import itertools
 import math
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..base import limits
+from ..base.arguments import require
 from ..base.arithmetic import Array, is_finite, like, quietly, read_only
 from ..base.errors import InputError, Misuse, listing, suggestion
 from ..base.labels import RowLabels
@@ -29,7 +33,7 @@ from .functions import text_as_times
 from .rows import complete_rows, read_weights, subset_rows
 from .scope import Scope
 from .source import Source
-from .terms import Formula, expand, mentioned
+from .terms import Formula, expand, mentioned, require_formula_and_data
 
 # For each variable of a term, its name and the first of its levels or columns that is used.
 Coding: TypeAlias = tuple[tuple[str, int], ...]
@@ -109,21 +113,25 @@ class Design:
             start += len(block)
         return columns
 
+    def values_in(self, scope: Evaluator) -> dict[str, Column]:
+        """Each variable and offset at new rows, of the kind that it was in the fit."""
+        values: dict[str, Column] = {}
+        for name in [*self.values, *self.formula.offsets]:
+            node, fitted = self.formula.variables[name], self.values.get(name)
+            for column in filter(self.data.__contains__, node.names()):
+                self.read_like_fitted(scope, column)
+            values[name] = value = scope.variable(node, self.formula.source)
+            if isinstance(fitted, Factor):
+                values[name] = on_levels(as_factor(value), fitted.levels, name)
+            elif isinstance(value, Factor):
+                values[name] = scope.numbers(value)
+        return values
+
     @quietly
     def new_columns(self, newdata: Any) -> tuple[Array, Array | None]:
         """X and the offset for new rows. A row with a missing or infinite value is all NaN."""
-        formula = self.formula
-        scope = Evaluator(newdata, self.y.dtype == object, dict(self.memory))
-        values: dict[str, Column] = {}
-        for name in [*self.values, *formula.offsets]:
-            for source in formula.variables[name].names():
-                if source in self.data:
-                    self.read_like_fitted(scope, source)
-            values[name] = scope.variable(formula.variables[name], formula.source)
-            if isinstance(fitted := self.values.get(name), Factor):
-                values[name] = on_levels(as_factor(values[name]), fitted.levels, name)
-            elif isinstance(values[name], Factor):
-                values[name] = scope.numbers(values[name])
+        scope = Evaluator(newdata, self.y.dtype == object, self.memory)
+        values = self.values_in(scope)
         if scope.n is None:  # the model has no predictors, so any column can count the rows
             scope.n = len(scope.column(scope.names[0], categories=True)) if scope.names else 1
         require_size(scope.n, len(self.names))
@@ -133,28 +141,22 @@ class Design:
             if isinstance(value, Factor):
                 known &= value.codes >= 0
         columns[:, ~known] = like(self.y, "NaN")
-        return columns, total_offset(formula, values)
+        return columns, total_offset(self.formula, values)
 
     def new_labels(self, newdata: Any, count: int) -> RowLabels:
         return RowLabels(range(count), labels_of(newdata, self.data))
 
     def require_same_observations(self, other: "Design") -> None:
         """Refuse to compare fits to different data."""
-        if (
-            self.n_data == other.n_data
-            and not same(self.rows, other.rows)
-            or len(self.y) != len(other.y)
-        ):
-            raise InputError(
-                f"The models were fitted to different rows ({len(self.y)} and {len(other.y)} of "
-                "them). Missing values may be the cause: fit both to the same subset."
-            )
-        if not same(self.y, other.y):
-            raise InputError(
-                "The models have different responses, or were fitted to different rows."
-            )
-        if not same(self.weights, other.weights):
-            raise InputError("The models have different weights.")
+        has_same_rows = self.n_data != other.n_data or same(self.rows, other.rows)
+        require(
+            has_same_rows and len(self.y) == len(other.y),
+            f"The models were fitted to different rows ({len(self.y)} and {len(other.y)} of "
+            "them). Missing values may be the cause: fit both to the same subset.",
+        )
+        responses = "The models have different responses, or were fitted to different rows."
+        require(same(self.y, other.y), responses)
+        require(same(self.weights, other.weights), "The models have different weights.")
 
     def plainly_within(self, other: "Design") -> bool:
         """Whether every column here is also one of the other's, and the offsets are equal."""
@@ -215,67 +217,64 @@ def indicators(value: Column, first: int) -> Array:
     return value.T if value.ndim > 1 else value[None]
 
 
-def suffixes(value: Column, first: int) -> tuple[str, ...]:
-    """What is added to a variable's name to name those columns."""
-    if isinstance(value, Factor):
-        return value.levels[first:]
-    count = value.shape[1] if value.ndim > 1 else 1
-    return tuple(str(k + 1) for k in range(count)) if count > 1 else ("",)
-
-
-def choose_codings(formula: Formula, values: dict[str, Column]) -> tuple[Coding, ...]:
-    """Apply the rule at the top of this file to each term."""
-    codings = []
-    earlier: dict[frozenset[str], None] = {frozenset(): None}
-    needs_ones = not formula.intercept  # the first factor then stands in for the intercept
-    for term in formula.terms:
-        coding, members = [], frozenset(term)
-        for name in term:
-            drop = isinstance(values[name], Factor)
-            if drop:
-                rest = members - {name}
-                drop = not needs_ones and (rest in earlier or any(rest < e for e in earlier))
-                needs_ones = False
-            coding.append((name, int(drop)))
-        codings.append(tuple(coding))
-        earlier[members] = None
-    return tuple(codings)
-
-
 def require_size(rows: int, columns: int, advice: str = "") -> None:
     limits.require_within(columns, limits.COLUMNS, "columns in the design matrix", advice)
     limits.require_within(rows * columns, limits.CELLS, "cells in the design matrix", advice)
 
 
-def name_columns(
-    formula: Formula, codings: tuple[Coding, ...], values: dict[str, Column], n: int
-) -> tuple[tuple[str, ...], tuple[int, ...]]:
-    """R's name for each column of X, and its term."""
-    parts = [[(name, suffixes(values[name], first)) for name, first in c] for c in codings]
-    widths = [math.prod(len(endings) for _, endings in term) for term in parts]
-    if widths:
-        widest = formula.terms[widths.index(max(widths))]
-        require_size(n, sum(widths) + formula.intercept, f"The widest term is {':'.join(widest)}.")
+def endings(value: Column) -> tuple[str, ...]:
+    """What is added to a variable's name to name each of its levels or columns."""
+    if isinstance(value, Factor):
+        return value.levels
+    count = value.shape[1] if value.ndim > 1 else 1
+    return tuple(str(k + 1) for k in range(count)) if count > 1 else ("",)
+
+
+def choose_codings(formula: Formula, factors: Container[str]) -> tuple[Coding, ...]:
+    """Apply the rule at the top of this file to each term."""
+    codings = []
+    earlier: set[frozenset[str]] = {frozenset()}
+    needs_ones = not formula.intercept  # the first factor then stands in for the intercept
+    for term in formula.terms:
+        coding, members = [], frozenset(term)
+        for name in term:
+            if drop := name in factors:
+                rest = members - {name}
+                drop = not needs_ones and (rest in earlier or any(rest < e for e in earlier))
+                needs_ones = False
+            coding.append((name, int(drop)))
+        codings.append(tuple(coding))
+        earlier.add(members)
+    return tuple(codings)
+
+
+@functools.lru_cache(maxsize=64)
+def lay_out(
+    formula: Formula, n: int, variables: tuple[tuple[str, bool, tuple[str, ...]], ...]
+) -> tuple[tuple[Coding, ...], tuple[str, ...], tuple[int, ...]]:
+    """Each term's coding, and R's name and the term for each column of X.
+
+    All that matters of a variable is its name, whether it is a factor, and its `endings`.
+    """
+    codings = choose_codings(formula, {name for name, is_factor, _ in variables if is_factor})
+    labels = {name: [name + end for end in ends] for name, _, ends in variables}
+    terms = [[labels[name][first:] for name, first in coding] for coding in codings]
+    if widths := [math.prod(map(len, term)) for term in terms]:
+        widest = formula.labels[widths.index(max(widths))]
+        require_size(n, sum(widths) + formula.intercept, f"The widest term is {widest}.")
     names, assign = (["(Intercept)"], [0]) if formula.intercept else ([], [])
-    for number, term in enumerate(parts, start=1):
-        block = [""]
-        for name, endings in term:
-            block = [f"{left}:{name}{ending}" for ending in endings for left in block]
-        names += [text[1:] for text in block]
-        assign += [number] * len(block)
-    return tuple(names), tuple(assign)
+    for number, term in enumerate(terms, start=1):  # the earlier variable changes fastest
+        names += [":".join(parts[::-1]) for parts in itertools.product(*term[::-1])]
+        assign += [number] * widths[number - 1]
+    return codings, tuple(names), tuple(assign)
 
 
 def total_offset(formula: Formula, values: dict[str, Any]) -> Any:
     return sum(values[name] for name in formula.offsets) if formula.offsets else None
 
 
-def expand_on(source: Any, names: list[Any]) -> Formula:
+def expand_on(source: str, names: list[Any]) -> Formula:
     """Expand a formula, with its dot standing for every column outside the response."""
-    if not isinstance(source, str):
-        raise InputError(
-            f"The formula comes first, as text such as 'y ~ x', not {type(source).__name__}."
-        )
     left, right = mentioned(source)
     if "." not in right:
         return expand(source)
@@ -322,6 +321,8 @@ def build_design(
 
     As in R, variables are worked out on all the rows, and only then are rows left out.
     """
+    if not isinstance(source, str):
+        require_formula_and_data(source, data)
     scope = Evaluator(data, exact)
     formula = expand_on(source, scope.names)
     scope.expected = sum(node.kind == "name" for node in formula.variables.values())
@@ -348,8 +349,8 @@ def build_design(
     for name, value in used.items():
         if is_text(value):
             used[name] = observed_levels(value, name)
-    codings = choose_codings(formula, used)
-    names, assign = name_columns(formula, codings, used, len(y))
+    variables = tuple((k, isinstance(v, Factor), endings(v)) for k, v in used.items())
+    codings, names, assign = lay_out(formula, len(y), variables)
     for term in formula.terms:
         refuse_overflow(term, used)
     return Design(

@@ -3,8 +3,8 @@
 import functools
 import inspect
 import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from .functions import FUNCTIONS, OF_TEXT, Call, one, quantities
 from .scope import Scope
 from .syntax import Node, point_at
 
+Keywords: TypeAlias = tuple[str | None, ...]
 TRUTHS = {"TRUE": True, "T": True, "FALSE": False, "F": False}
 COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt}
 COMPARISONS |= {"<=": operator.le, ">=": operator.ge}
@@ -37,6 +38,8 @@ CONSTANTS = (*TRUTHS, "pi", "NA")
 
 class Evaluator(Scope):
     """Works out expressions on the data."""
+
+    source = ""  # the text that an error points into
 
     def variable(self, node: Node, source: str) -> Column:
         """The value of a whole variable, with one entry for each row. Times are now just counts."""
@@ -149,27 +152,33 @@ class Evaluator(Scope):
             arguments = [] if any(keywords) else [part.text for part in node.parts]
             cure = function_advice(name, arguments, FUNCTIONS)
             raise Misuse(f"There is no function {name}(). {cure}")
-        function = FUNCTIONS[name]
+        require_arguments(name, keywords)
         values = [
             logical(np.array([TRUTHS[part.text]]))  # raw = T, even where a column is called T
             if part.text in TRUTHS and keyword not in (None, "x")
             else self.evaluate(part, categories=name in OF_TEXT)
             for keyword, part in zip(keywords, node.parts)
         ]
-        named = {k.replace(".", "_"): v for k, v in zip(keywords, values) if k}
-        unnamed = [Call(self, node.text), *(v for k, v in zip(keywords, values) if not k)]
-        try:
-            signature(function).bind(*unnamed, **named)
-        except TypeError as error:
-            hint = f". Row by row, it is p{name}()" if name in ("min", "max") else ""
-            raise Misuse(f"The arguments do not suit {name}(): {error}{hint}") from None
-        return function(*unnamed, **named)
+        unnamed, named = as_arguments(keywords, values)
+        return FUNCTIONS[name](Call(self, node.text), *unnamed, **named)
+
+
+def as_arguments(keywords: Keywords, values: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
+    pairs = list(zip(keywords, values))
+    return [v for k, v in pairs if not k], {k.replace(".", "_"): v for k, v in pairs if k}
+
+
+@functools.lru_cache(maxsize=256)
+def require_arguments(name: str, keywords: Keywords) -> None:
+    unnamed, named = as_arguments(keywords, keywords)
+    try:
+        inspect.signature(FUNCTIONS[name]).bind(Call, *unnamed, **named)
+    except TypeError as error:
+        hint = f". Row by row, it is p{name}()" if name in ("min", "max") else ""
+        raise Misuse(f"The arguments do not suit {name}(): {error}{hint}") from None
 
 
 def is_quoted(node: Node) -> bool:
     """Whether this is text in quotes, or a list of it."""
     is_list = node.kind == "call" and node.value[0] == "c"
     return node.kind == "string" or (is_list and any(map(is_quoted, node.parts)))
-
-
-signature = functools.cache(inspect.signature)

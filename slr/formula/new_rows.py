@@ -1,4 +1,9 @@
-"""New data as people give them: a table, one row of a frame, or a lone value beside a list."""
+"""New data as people give them: a table, one row of a frame, or a lone value beside a list.
+
+After a weighted fit, a prediction interval also needs each new response's weight. Only the ratios
+of weights mean anything, so there is no natural weight to assume. Were the fit's weights all 100
+times larger, an interval "at weight 1" would be 10 times as wide.
+"""
 
 import numbers
 from collections.abc import Iterable, Mapping, Sized
@@ -7,11 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from ..base.errors import InputError
-from ..data.columns import find_column, is_file, is_table
+from ..base.arguments import require
+from ..base.arithmetic import Array, quietly
+from ..base.errors import InputError, listing
+from ..base.labels import pairing
+from ..data.columns import column_names, find_column, is_file, is_table, read_numbers
+from ..data.frames import labels_of
 from .design import Design
-from .new_weights import weight_columns
+from .expressions import Evaluator
 from .predictors import variables
+from .rows import read_weights, weights_expression
+from .syntax import Node
 
 
 def from_row(design: Design, newdata: Any) -> Any:
@@ -38,10 +49,20 @@ def as_table(design: Design, newdata: Any, also: Iterable[str] = ()) -> Any:
     raise InputError(f"New data must name their columns, as in slr.predict(fit, {{{example}}})")
 
 
+def columns_in(design: Design, nodes: Iterable[Node]) -> list[str]:
+    mentioned = dict.fromkeys(name for node in nodes for name in node.names())
+    return [name for name in mentioned if name in design.data]
+
+
 def needed_columns(design: Design) -> list[str]:
     """The columns from which the predictors and offsets are worked out."""
-    mentioned = dict.fromkeys(name for node in variables(design) for name in node.names())
-    return [name for name in mentioned if name in design.data]
+    return columns_in(design, variables(design))
+
+
+def weight_columns(design: Design) -> list[str]:
+    """The columns from which the fit's weights came."""
+    source = design.weights_source
+    return columns_in(design, [weights_expression(source, list(design.data))] if source else [])
 
 
 def keys_for(names: Iterable[str], keys: list[Any]) -> list[Any]:
@@ -72,3 +93,44 @@ def with_lone_values_repeated(columns: Mapping[Any, Any], needed: list[str]) -> 
         return columns
     repeated = {key: [value] * lengths[0] for key, value in lone.items()}
     return (columns if isinstance(columns, dict) else dict(columns)) | repeated
+
+
+def weights_are_known(design: Design, newdata: Any) -> bool:
+    """Whether the new rows say how much a response there would scatter."""
+    names = weight_columns(design)
+    if not names or not is_table(newdata):
+        return design.weights is None
+    return len(keys_for(names, column_names(newdata))) == len(names)
+
+
+def request_for_weights(design: Design) -> str:
+    columns = weight_columns(design)
+    cure = f"Add {listing(columns)} to the new rows, or give" if columns else "Give"
+    return (
+        "After a weighted fit, a prediction interval depends on the new response's weight. "
+        f"{cure} slr.predict its weights=."
+    )
+
+
+@quietly
+def new_weights(design: Design, newdata: Any, given: Any = None) -> Array | None:
+    """The weights that are given, or else the rows' own. Without `newdata`, the fitted rows'."""
+    if given is None and (newdata is None or design.weights is None):
+        return design.weights
+    if newdata is None:
+        newdata = {name: design.column(name) for name in design.data}
+        count, labels = len(design.y), design.row_labels.for_pandas()
+    else:
+        count, labels = design.new_columns(newdata)[0].shape[1], labels_of(newdata, design.data)
+    if given is not None and not isinstance(given, str):
+        w = read_numbers(given, "weights")[pairing(given, labels, "weights")]
+        require(
+            len(w) in (1, count) and (w > 0).all(), f"Give 1 or {count} weights, all above zero."
+        )
+        return w
+    require(given or weights_are_known(design, newdata), request_for_weights(design))
+    scope = Evaluator(newdata, memory=design.memory)
+    scope.n, scope.first = count, "the new data"
+    for name in () if given else weight_columns(design):
+        design.read_like_fitted(scope, name)
+    return read_weights(given or design.weights_source, scope)

@@ -17,10 +17,10 @@ from ..base.arguments import require
 from ..base.arithmetic import Array, quietly
 from ..base.errors import InputError, listing, suggestion
 from ..base.labels import require_same_index
-from ..data.columns import Column, as_factor, column_names, find_column, read_column
+from ..data.columns import Column, column_names, find_column, read_column
 from ..data.factors import Factor
 from ..data.times import clock_of, on_clock
-from .design import Design, on_levels, total_offset
+from .design import Design, total_offset
 from .expressions import Evaluator
 from .functions import SUMMARIES
 from .syntax import Node, name_node
@@ -158,15 +158,13 @@ def data_rows(design: Design, rows: Any) -> dict[str, Column]:
 class Altered(Evaluator):
     """New rows, in which one piece of the formula has its value changed wherever it occurs."""
 
-    def __init__(
-        self, design: Design, rows: Any, piece: Node | None, change: Callable[[Any], Any]
-    ) -> None:
-        super().__init__(rows, memory=dict(design.memory))
-        self.piece, self.change, self.source = piece, change, design.formula.source
+    def __init__(self, design: Design, rows: Any, piece: Node, change: Callable[[Any], Any]):
+        super().__init__(rows, memory=design.memory)
+        self.piece, self.change = piece, change
 
     def evaluate(self, node: Node, categories: bool = False) -> Any:
         value = super().evaluate(node, categories)
-        is_piece = self.piece and node.text == self.piece.text
+        is_piece = node.text == self.piece.text
         return on_clock(self.change(value), clock_of(value)) if is_piece else value
 
 
@@ -177,22 +175,16 @@ def evaluate(design: Design, node: Node, rows: Any = None) -> Any:
         return design.values[node.text]
     if rows is None:
         rows = {name: design.column(name) for name in node.names() if name in design.data}
-    return Altered(design, rows, None, lambda value: value).evaluate(node)
+    scope = Evaluator(rows, memory=design.memory)
+    scope.source = design.formula.source
+    return scope.evaluate(node)
 
 
 @quietly
 def altered_columns(design: Design, rows: Any, piece: Node, change: Callable[[Any], Any]) -> Array:
     """X at new rows, with a piece changed. The offset follows as one more column."""
     scope = Altered(design, rows, piece, change)
-    values: dict[str, Column] = {}
-    for name in rows:
-        design.read_like_fitted(scope, name)
-    for node in variables(design):
-        value, fitted = scope.evaluate(node), design.values.get(node.text)
-        if isinstance(fitted, Factor):
-            values[node.text] = on_levels(as_factor(value), fitted.levels, node.text)
-        else:
-            values[node.text] = scope.numbers(value)
+    values = design.values_in(scope)
     wide = dataclasses.replace(design, y=np.zeros(1, complex))
     columns = wide.code(values, scope.n or 1, spare=1)
     offset = total_offset(design.formula, values)

@@ -32,14 +32,11 @@ def read_weights(weights: Any, scope: Evaluator) -> Array:
     if is_text(column):
         raise InputError("The weights must be numbers, but they hold text.")
     w = scope.numbers(column)
-    if (w < 0).any():
-        row = int((w < 0).argmax())
-        raise InputError(f"A weight cannot be negative, but {scope.row(row)} has {w[row]}.")
-    if (extreme := (w > 10**100) | ((w > 0) & (w * 10**100 < 1))).any():
-        row = int(extreme.argmax())
+    if (wrong := (w > 10**100) | ((w != 0) & (w * 10**100 < 1))).any():
+        row = int(wrong.argmax())
         raise InputError(
-            f"Weights must be 0 or lie between 1e-100 and 1e100, but {scope.row(row)} has "
-            f"{w[row]}. Rescale them, or correct that row."
+            "A weight cannot be negative, and must be 0 or lie between 1e-100 and 1e100, but "
+            f"{scope.row(row)} has {w[row]}. Rescale them, or correct that row."
         )
     return w
 

@@ -25,7 +25,7 @@ class Scope:
     def __init__(self, data: Any, exact: bool = False, memory: dict[Any, Any] | None = None):
         self.data, self.names, self.exact = data, column_names(data), exact
         self.is_mapping = isinstance(data, Mapping)
-        self.learning, self.memory = memory is None, {} if memory is None else memory
+        self.learning, self.memory = memory is None, dict(memory or {})
         self.columns: dict[str, Column] = {}  # those read so far
         self.keys: dict[str, Any] = {}  # what the data call each of them
         self.indexed: dict[str, Any] = {}  # in a dict, the first of them that had an index
@@ -56,7 +56,7 @@ class Scope:
         """A column of the data. With `categories`, text is text even if it looks like numbers."""
         known = self.columns.get(name)
         if known is None or (name in self.unchecked and not categories):
-            key = name if self.names.count(name) == 1 else find_column(name, self.names)
+            key = find_column(name, self.names)
             values, self.keys[name] = self.data[key], key
             if self.is_mapping and index_of(values) is not None:
                 self.indexed = self.indexed or {name: values}

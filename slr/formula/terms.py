@@ -26,7 +26,7 @@ from .syntax import Node, name_node, parse, point_at
 Terms: TypeAlias = dict[int, None]  # an ordered set; bit k of a term stands for variable k
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Formula:
     """A formula, expanded. Variables are known by their text, such as "log(x)"."""
 

@@ -15,7 +15,7 @@ from ..base.arithmetic import plain, quietly
 from ..base.errors import InputError
 from ..display import printing
 from ..display.tables import Printed, Table, Vector
-from ..formula.new_weights import new_weights
+from ..formula.new_rows import new_weights
 from .model import Model, read_new_rows
 
 Interval = Literal["confidence", "prediction"]

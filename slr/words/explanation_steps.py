@@ -9,7 +9,7 @@ import numpy as np
 from ..base.arithmetic import Array, to_decimal
 from ..distributions import t_critical
 from ..formula import predictors
-from ..formula.new_weights import request_for_weights
+from ..formula.new_rows import request_for_weights
 from ..linear.inference import coefficient_tests
 from ..linear.lm import Fit
 from ..linear.model import Model

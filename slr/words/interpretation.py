@@ -25,7 +25,7 @@ from ..base.arguments import require_level
 from ..base.arithmetic import quietly
 from ..data.factors import Factor
 from ..formula import predictors
-from ..formula.new_weights import request_for_weights
+from ..formula.new_rows import request_for_weights
 from ..formula.syntax import Node, name_node
 from ..linear.lm import Fit
 from ..linear.model import Model, read_new_rows

@@ -17,7 +17,7 @@ from ..data.times import DAY, clock_of, for_reading
 from ..formula import predictors
 from ..formula.design import Design
 from ..formula.functions import standard_deviation as sd
-from ..formula.new_weights import new_weights, weights_are_known
+from ..formula.new_rows import new_weights, weights_are_known
 from ..formula.scope import Scope
 from ..formula.syntax import Node, name_node
 from .wording import joined, numeral
