@@ -10,6 +10,7 @@ from scipy.signal import lfilter
 
 import slr
 from slr.series import arima as fitting
+from slr.series import bordered, levinson
 from slr.series.likelihood import Process, profile
 from slr.series.search import Maximum
 
@@ -123,6 +124,7 @@ def test_with_no_time_a_linear_fit_closes_up_its_missing_rows():
             ),
             "^Too many periods to forecast: ",
         ),
+        (lambda: slr.predict(slr.arima("y ~ 1", DATA, (0, 0, 0)), 10**7), "from 1 to 1,000,000"),
         (lambda: slr.acf(["a", "b"]), "^The series "),
         (lambda: slr.acf([1, None]), "^The series needs at least 2"),
         (lambda: slr.acf(SHOCKS, -1), "^lags must"),
@@ -150,3 +152,29 @@ def test_a_series_too_large_to_hold_is_refused(observed, order, columns, width):
         lambda: fitting.checks.require_enough(most + 1 + observed, most + 1, order, columns),
         "^Too many cells for a series of this order: ",
     )
+
+
+def test_one_row_more_than_the_coefficients_is_enough():
+    assert slr.arima("y ~ x", DATA, (0, 0, 0), range(3)).n == 3
+
+
+def test_a_root_on_the_circle_has_a_finite_point():
+    assert_close(np.tanh([levinson.atanh_partials([1, c])[0] for c in (1, -1)]), [-1, 1])
+
+
+def test_singular_equations_are_not_solved():
+    band, weights = np.zeros((3, 1)), np.ones((3, 1))
+    with pytest.raises(np.linalg.LinAlgError, match=r"^The matrix is singular.*\.$"):
+        bordered.solve(band, weights, np.array([1]), np.ones((1, 3)))
+
+
+@pytest.mark.parametrize("reach", [1, 5, 12])
+def test_gaps_widen_the_band_by_only_half_of_the_filter(reach):
+    places = np.array([20, 60], np.int64)
+    assert bordered.narrowest_layout(100, 1, reach, places.tobytes())[1] == (reach + 1) // 2
+
+
+def test_gaps_that_wait_for_the_same_value_keep_their_order():
+    after = np.resize([3, 1], 100)
+    of_g = bordered.lay_out(5, 1, 1, after, after).numbers[5:]
+    assert of_g[1::2].tolist() == list(range(1, 51))
