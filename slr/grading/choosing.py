@@ -24,6 +24,7 @@ class Reply:
     """What one file did with one task."""
 
     program: Program
+    subject: Subject
     attempt: Attempt = field(default_factory=Attempt)
     findings: dict[str, Finding] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)
@@ -47,7 +48,8 @@ def replies_to(
         or list(programs)
         for question in questions
     ]
-    subjects = subjects_of(questions)
+    marked = [question for question in questions if question.task.points]
+    subjects = [Subject(q, [other for other in marked if other is not q]) for q in questions]
     replies: list[list[Reply]] = [[] for _ in questions]
     for program in programs:
         if asked := [i for i, able in enumerate(candidates) if program in able]:
@@ -56,37 +58,31 @@ def replies_to(
     return replies
 
 
-def subjects_of(questions: list[Question]) -> list[Subject]:
-    marked = [question for question in questions if question.task.points]
-    return [Subject(q, [other for other in marked if other is not q]) for q in questions]
-
-
 def replies_of(program: Program, subjects: list[Subject], machine: Machine) -> list[Reply]:
     try:
         attempts = machine.run(program, [subject.question.job for subject in subjects])
     except MachineFault as fault:
-        return [Reply(program, fault=str(fault)) for _ in subjects]
-    replies = []
-    for subject, attempt in zip(subjects, attempts):
-        task = subject.task
-        # A function that ran to its end was not held back by anything around it.
-        ran = task.function and attempt.found and not attempt.errors
-        errors = [] if ran else [*attempt.syntax_errors, *attempt.loading, *attempt.errors]
-        errors = without_idle_imports(errors, program.source)
-        found = find_answers(attempt.runs, subject)
-        findings = {name: replace(each, file=program.file) for name, each in found.items()}
-        reply = Reply(program, attempt, findings, errors)
-        if packages := lacking(errors, program.source.language):
-            reply.fault = f"the package {packages[0]} is not installed"
-        replies.append(reply)
-    return replies
+        return [Reply(program, subject, fault=str(fault)) for subject in subjects]
+    return [reply_in(program, subject, attempt) for subject, attempt in zip(subjects, attempts)]
 
 
-def is_attempt(reply: Reply, question: Question) -> bool:
+def reply_in(program: Program, subject: Subject, attempt: Attempt) -> Reply:
+    # A function that ran to its end was not held back by anything around it.
+    ran = subject.task.function and attempt.found and not attempt.errors
+    errors = [] if ran else [*attempt.syntax_errors, *attempt.loading, *attempt.errors]
+    errors = without_idle_imports(errors, program.source)
+    found = find_answers(attempt.runs, subject)
+    findings = {name: replace(each, file=program.file) for name, each in found.items()}
+    packages = lacking(errors, program.source.language)
+    fault = f"the package {packages[0]} is not installed" if packages else ""
+    return Reply(program, subject, attempt, findings, errors, fault)
+
+
+def is_attempt(reply: Reply) -> bool:
     """A function that fails is still an attempt. One that was left blank is not."""
     if reply.answers:
         return True
-    function, attempt = question.task.function, reply.attempt
+    function, attempt = reply.subject.task.function, reply.attempt
     if not function:
         return False
     if attempt.runs:
@@ -95,20 +91,18 @@ def is_attempt(reply: Reply, question: Question) -> bool:
     return bool(failed) and defines(reply.program.source, function)
 
 
-def choose(
-    replies: list[Reply], question: Question, number: int | None
-) -> tuple[list[Reply], list[Reply]]:
+def choose(replies: list[Reply], number: int | None) -> tuple[list[Reply], list[Reply]]:
     """The replies that count, the main one first, and the other answers that were passed over.
 
     `replies` come newest first. `number` is the task's, if the assignment has several.
     """
-    attempts = [reply for reply in replies if is_attempt(reply, question)]
+    attempts = [reply for reply in replies if is_attempt(reply)]
     attempts = [reply for reply in attempts if task_number(reply) == number] or attempts
     if not attempts:  # the file that can best show the student what went wrong
         return [min(replies, key=lambda r: (bool(r.fault), not r.attempt.found, not r.errors))], []
     helpers = [module for reply in attempts for module in loaded_by(reply.program).values()]
     attempts.sort(key=lambda reply: reply.program.source in helpers)
-    if question.task.function:
+    if replies[0].subject.task.function:
         counted, others = attempts[:1], attempts[1:]
     else:
         main, *rest = sorted(attempts, key=lambda reply: -reply.calculated)

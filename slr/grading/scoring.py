@@ -14,7 +14,7 @@ from ..marking.diagnosis import Verdict
 from ..marking.placeholders import is_constant
 from ..marking.working import Array
 from ..reference.quantities import COUNTS
-from .choosing import Reply, choose, combined, replies_of, replies_to, subjects_of
+from .choosing import Reply, choose, combined, replies_of, replies_to
 from .handed_in.submissions import Program, Submission, loaded_by
 from .questions.datasets import Question
 from .reading.accounts import accounts, error_behind
@@ -36,11 +36,11 @@ TROUBLES |= {limit: limit for limit in ("too many processes", "too much output")
 class TaskMark:
     question: Question
     verdicts: list[Verdict]
+    findings: dict[str, Finding]
+    files: Sequence[str]  # those that were marked
+    passed_over: Sequence[str]  # others that answer the task too
     status: str = "graded"
     notes: Sequence[str] = ()
-    files: Sequence[str] = ()  # those that were marked
-    passed_over: Sequence[str] = ()  # others that answer the task too
-    findings: dict[str, Finding] = field(default_factory=dict)
 
     def points(self, verdict: Verdict) -> float:
         return self.question.task.points[verdict.quantity] * verdict.earns_points
@@ -50,6 +50,17 @@ class TaskMark:
         """The marks that wait for a person, each with the reason."""
         points = self.question.task.points
         return {name: f.doubt for name, f in self.findings.items() if f.doubt and points[name]}
+
+    @property
+    def paid(self) -> dict[str, Array]:
+        """The true values that a script calculated. Counts are often equal by chance."""
+        names = [n for n, f in self.findings.items() if f.calculations and n not in COUNTS]
+        is_script = not self.question.task.function
+        return {name: next(self.question.examiner.expected(name)) for name in names if is_script}
+
+    def has_paid_for(self, truth: Array) -> bool:
+        alike = (value for value in self.paid.values() if value.shape == truth.shape)
+        return any(np.allclose(value, truth, 1e-9, 0) for value in alike)
 
     def doubted(self, doubts: dict[str, str]) -> "TaskMark":
         found = self.findings
@@ -82,7 +93,7 @@ def mark(submission: Submission, questions: list[Question], machine: Machine) ->
         if machine.assignment.forbid:  # what is not searched for forbidden names cannot be loaded
             programs = tuple(replace(program, modules=loaded_by(program)) for program in programs)
         replies = replies_to(questions, programs, machine)
-        marked = mark_code(submission, questions, replies, machine)
+        marked = mark_code(submission, replies, machine)
     except MachineFault as fault:
         marked = Mark(submission, f"not graded: {fault}", score=None)
     except Exception as error:  # one submission that defeats us must not cost the whole class
@@ -93,28 +104,21 @@ def mark(submission: Submission, questions: list[Question], machine: Machine) ->
     return marked
 
 
-def mark_code(
-    submission: Submission, questions: list[Question], replies: list[list[Reply]], machine: Machine
-) -> Mark:
-    choices = [
-        choose(theirs, question, number if len(questions) > 1 else None)
-        for number, (theirs, question) in enumerate(zip(replies, questions), 1)
-    ]
+def mark_code(submission: Submission, replies: list[list[Reply]], machine: Machine) -> Mark:
+    """`replies` has those of the student's files to each task."""
+    choices = [choose(each, n if len(replies) > 1 else None) for n, each in enumerate(replies, 1)]
     chosen = [reply for counted, _ in choices for reply in counted]
     answering = [reply for reply in chosen if reply.answers] or chosen
     marked = {reply.program.file: reply for reply in answering}
-    used = [rule for reply in marked.values() for rule in broken_rules(reply, questions, machine)]
+    used = [rule for reply in marked.values() for rule in broken_rules(reply, machine)]
     if used:
         status = f"forbidden: uses {', '.join(dict.fromkeys(used))}"
         return Mark(submission, status, files=list(marked))
 
     tasks = []
-    for subject, theirs, (counted, others) in zip(subjects_of(questions), replies, choices):
-        task = mark_task(subject, counted)
-        require_packages(task, theirs, counted)
-        task = task.doubted(right_in_others(task, others, subject))
-        files, passed_over = ([r.program.file for r in some] for some in (counted, others))
-        tasks.append(replace(task, files=files, passed_over=passed_over))
+    for theirs, (counted, others) in zip(replies, choices):
+        tasks.append(mark_task(counted, others))
+        require_packages(tasks[-1], theirs, counted)
     tasks = with_shared_values_open(tasks)
     troubles = dict.fromkeys(task.status for task in tasks if task.status != "graded")
     score = sum(task.points(verdict) for task in tasks for verdict in task.verdicts)
@@ -131,46 +135,28 @@ def require_packages(task: TaskMark, replies: list[Reply], counted: list[Reply])
             raise MachineFault(reply.fault)
 
 
-def right_in_others(task: TaskMark, others: list[Reply], subject: Subject) -> dict[str, str]:
-    """Which of two files is the final one is only a guess, so it may not settle a lost mark."""
-    lost = {verdict.quantity for verdict in task.verdicts if not verdict.earns_points}
-    return {
-        verdict.quantity: f"{reply.program.file}, which was not marked, has the right value"
-        for reply in others
-        for verdict in verdicts_on(reply.findings, subject)
-        if verdict.kind == "right" and verdict.quantity in lost
-    }
-
-
 def with_shared_values_open(tasks: list[TaskMark]) -> list[TaskMark]:
     """Where two tasks have one answer, as by formula and then by lm, it must be found twice."""
-    paid: list[tuple[Array, Question]] = []
     marked = []
-    for task in tasks:
+    for i, task in enumerate(tasks):
         doubts = {}
-        for name, finding in task.findings.items():
-            if finding.calculations and not task.question.task.function and name not in COUNTS:
-                truth = next(task.question.examiner.expected(name))
-                same = (
-                    q for t, q in paid if t.shape == truth.shape and np.allclose(t, truth, 1e-9, 0)
-                )
-                earlier = list({id(q): q for q in same if q is not task.question}.values())
-                if len(earlier) >= finding.calculations:
-                    doubts[name] = f"the same number has paid for {earlier[0].task.name}"
-                paid.append((truth, task.question))
+        for name, truth in task.paid.items():
+            earlier = [each.question.task.name for each in tasks[:i] if each.has_paid_for(truth)]
+            if len(earlier) >= task.findings[name].calculations:
+                doubts[name] = f"the same number has paid for {earlier[0]}"
         marked.append(task.doubted(doubts))
     return marked
 
 
-def broken_rules(reply: Reply, questions: list[Question], machine: Machine) -> list[str]:
+def broken_rules(reply: Reply, machine: Machine) -> list[str]:
     """What a marked file uses that is forbidden, itself or through the files that it loads."""
     program, forbid = reply.program, machine.assignment.forbid
     names = list(reply.attempt.names)
     for name, module in loaded_by(program).items():
         if forbid or "slr" in module.code:
             helper = Program(name, module, program.modules)
-            names += replies_of(helper, [Subject(questions[0])], machine)[0].attempt.names
-    return forbidden(names, [*forbid]) + (["slr"] if any(map(fits_with_slr, names)) else [])
+            names += replies_of(helper, [reply.subject], machine)[0].attempt.names
+    return forbidden(names, forbid) + (["slr"] if any(map(fits_with_slr, names)) else [])
 
 
 def fits_with_slr(name: str) -> bool:
@@ -186,7 +172,7 @@ def fits_with_slr(name: str) -> bool:
     return part in dir(sys.modules["slr"]) or part in modules
 
 
-def forbidden(names: list[str], rules: list[str]) -> list[str]:
+def forbidden(names: list[str], rules: Sequence[str]) -> list[str]:
     """
     >>> forbidden(["numpy.polyfit", "stats::lm", "lm.beta"], ["polyfit", "lm", "scipy"])
     ['polyfit', 'lm']
@@ -215,32 +201,45 @@ def verdicts_on(findings: dict[str, Finding], subject: Subject) -> list[Verdict]
     return list(verdicts.values())
 
 
-def mark_task(subject: Subject, counted: list[Reply]) -> TaskMark:
-    task, main = subject.task, counted[0]
-    if not task.points:
-        return TaskMark(subject.question, [])
-    findings = dict.fromkeys(task.points, Finding()) | main.findings | combined(counted)
+def mark_task(counted: list[Reply], others: list[Reply]) -> TaskMark:
+    main, subject = counted[0], counted[0].subject
+    findings = dict.fromkeys(subject.task.points, Finding()) | main.findings | combined(counted)
     verdicts = verdicts_on(findings, subject)
-    marked = TaskMark(subject.question, verdicts, findings=findings)
-    lost = [v.quantity for v in verdicts if not (v.earns_points or v.mistakes)]
-    if not lost:
-        return marked
-    run = main.attempt.runs[0] if main.attempt.runs else Run()
+    files, passed_over = ([reply.program.file for reply in some] for some in (counted, others))
+    marked = TaskMark(subject.question, verdicts, findings, files, passed_over)
+    if lost := [v.quantity for v in verdicts if not (v.earns_points or v.mistakes)]:
+        marked = with_causes(marked, lost, main)
+    return marked.doubted(right_in_others(verdicts, others))
+
+
+def with_causes(marked: TaskMark, lost: list[str], reply: Reply) -> TaskMark:
+    """With what the run shows of why these quantities were lost, though to no known mistake."""
+    subject, attempt = reply.subject, reply.attempt
+    run = attempt.runs[0] if attempt.runs else Run()
     notes = accounts(run, lost, subject)
-    if main.errors:
+    if reply.errors:
+        causes = {n: told(error_behind(run, n, subject) or reply.errors[0], reply) for n in lost}
+        notes += dict.fromkeys(causes.values())
         # A function that is found and then fails has had its chance. Any other error may be
         # a slip that a person would forgive, or something that this machine lacks.
-        causes = {name: error_behind(run, name, subject) or main.errors[0] for name in lost}
-        causes = {name: told(error, subject, main) for name, error in causes.items()}
-        notes += dict.fromkeys(causes.values())
-        if not (task.function and main.attempt.found):
-            marked = marked.doubted(
-                {n: f"an error may have cost it ({e})" for n, e in causes.items()}
-            )
-    if not main.attempt.found:
-        notes.append(f"No function called {task.function} was found.")
-    is_complete = all(verdict.kind != "missing" for verdict in verdicts)
-    return replace(marked, notes=notes, status="graded" if is_complete else status_of(main))
+        if not (subject.task.function and attempt.found):
+            doubts = {name: f"an error may have cost it ({why})" for name, why in causes.items()}
+            marked = marked.doubted(doubts)
+    if not attempt.found:
+        notes.append(f"No function called {subject.task.function} was found.")
+    is_complete = all(verdict.kind != "missing" for verdict in marked.verdicts)
+    return replace(marked, notes=notes, status="graded" if is_complete else status_of(reply))
+
+
+def right_in_others(verdicts: list[Verdict], others: list[Reply]) -> dict[str, str]:
+    """Which of two files is the final one is only a guess, so it may not settle a lost mark."""
+    lost = {verdict.quantity for verdict in verdicts if not verdict.earns_points}
+    return {
+        verdict.quantity: f"{reply.program.file}, which was not marked, has the right value"
+        for reply in others
+        for verdict in verdicts_on(reply.findings, reply.subject)
+        if verdict.kind == "right" and verdict.quantity in lost
+    }
 
 
 def status_of(reply: Reply) -> str:
@@ -253,9 +252,9 @@ def status_of(reply: Reply) -> str:
     return "syntax error" if reply.errors else "missing answers"
 
 
-def told(error: str, subject: Subject, reply: Reply) -> str:
+def told(error: str, reply: Reply) -> str:
     """The instructor's own data are no secret, but their altered copies and generated data are."""
-    runs = reply.attempt.runs if subject.is_judged_on_own_data else []
+    runs = reply.attempt.runs if reply.subject.is_judged_on_own_data else []
     if not (runs and error in runs[0].errors):
         error = without_numbers(error, reply.program.source.code)
     error = " ".join(error.split())

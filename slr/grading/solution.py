@@ -151,13 +151,15 @@ def require_full_marks(question: Question, replies: list[Reply], number: int | N
     """Marks the solution as a student's work is marked, except that nothing is forbidden."""
     task, sets = question.task, len(question.examiner.problems)
     subject = Subject(question)
-    read = [replace(r, findings=find_answers(r.attempt.runs[:sets], subject)) for r in replies]
-    counted, _ = choose(read, question, number)
-    verdicts = mark_task(subject, counted).verdicts
+    read = [
+        replace(reply, subject=subject, findings=find_answers(reply.attempt.runs[:sets], subject))
+        for reply in replies
+    ]
+    verdicts = mark_task(*choose(read, number)).verdicts
     if lost := [v for v in verdicts if task.points[v.quantity] and not v.earns_points]:
         reasons = (f"{verdict.quantity!r} ({' '.join(advice(verdict))})" for verdict in lost)
         is_typed = subject.is_judged_on_own_data and any(v.kind == "constant" for v in lost)
-        cure = " To accept answers that are typed in, set vary_data = false." * is_typed
+        cure = " To accept answers that are typed in, set vary_data = false." if is_typed else ""
         raise InputError(f"would lose the points for {', and for '.join(reasons)}.{cure}")
 
 

@@ -37,12 +37,8 @@ def work_of(
     """`replies` has those of the files to each question, as far as they could be run."""
     files = []
     for program in programs:
-        by_task = [
-            (question.task, output_of(reply))
-            for question, theirs in zip(questions, replies)
-            for reply in theirs
-            if reply.program is program
-        ]
+        own = [reply for theirs in replies for reply in theirs if reply.program is program]
+        by_task = [(r.subject.task, output_of(r.attempt.runs, [*r.errors, r.fault])) for r in own]
         scripts = [output for task, output in by_task if not task.function]
         is_shared = all(output == scripts[0] for output in scripts)
         outputs: dict[str | None, dict[str, str]] = {
@@ -51,7 +47,7 @@ def work_of(
         }
         drawings = drawings_of(program, questions, machine)
         if drawings and not scripts:  # then only the drawing has run it as a script
-            outputs[None] = output_of(Reply(program, drawings[0]))
+            outputs[None] = output_of(drawings[0].runs, [])
         lines = [
             {"task": task, "place": place, "text": shown}
             for task, output in outputs.items()
@@ -78,13 +74,13 @@ def shortened(whole: str, room: int) -> str:
     return whole.encode(errors="replace").decode()
 
 
-def output_of(reply: Reply) -> dict[str, str]:
+def output_of(runs: list[Run], errors: list[str]) -> dict[str, str]:
     """What happened at each place, on the first data set."""
-    first, *later = reply.attempt.runs or [Run()]
+    first, *later = runs or [Run()]
     pieces = list(pieces_of(first))
     elsewhere = {error for run in later for error in run.errors}
-    errors = first.errors + [error for error in reply.errors if error not in elsewhere]
-    for error in dict.fromkeys(filter(None, [*errors, reply.fault])):
+    errors = first.errors + [error for error in errors if error not in elsewhere]
+    for error in dict.fromkeys(filter(None, errors)):
         if found := PLACED.fullmatch(error):
             pieces.append((found[1] or "", f"\nError: {found[2]}\n"))
     by_place: dict[str, list[str]] = {}

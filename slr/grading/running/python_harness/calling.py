@@ -14,26 +14,22 @@ Caller = Callable[[list[Any]], tuple[Any, dict[str, Any]]]  # the value, and an 
 
 def find(name: str, scope: dict[str, Any], count: int) -> Caller | None:
     """A function of that name, or else the first of the student's classes with such a method."""
-    if function := callable_named(name, scope):
+    if key := key_of(name, scope):
+        function = scope[key]
         return lambda given: (plain(function(*map(argument, given)), any_object=True), {})
     for kind in list(scope.values()):
         if isinstance(kind, type) and is_students(kind):
             with suppress(TypeError, ValueError):
-                members = {key: getattr(kind, key, None) for key in dir(kind)}
-                if callable_named(name, members):
-                    inspect.signature(method_of(kind(), name)).bind(*range(count))
-                    return partial(call_method, kind, name)
+                if key := key_of(name, {key: getattr(kind, key, None) for key in dir(kind)}):
+                    inspect.signature(getattr(kind(), key)).bind(*range(count))
+                    return partial(call_method, kind, key)
     return None
 
 
-def callable_named(name: str, scope: dict[str, Any]) -> Any:
+def key_of(name: str, scope: dict[str, Any]) -> str | None:
+    """The name as the student spelt it, if something that can be called has it."""
     alike = [name, *(key for key in scope if key.lower() == name.lower())]
-    return next((scope[key] for key in alike if callable(scope.get(key))), None)
-
-
-def method_of(instance: Any, name: str) -> Any:
-    alike = (key for key in dir(instance) if key.lower() == name.lower())
-    return getattr(instance, name, None) or getattr(instance, next(alike))
+    return next((key for key in alike if callable(scope.get(key))), None)
 
 
 def call_method(kind: type, name: str, given: list[Any]) -> tuple[Any, dict[str, Any]]:
@@ -43,7 +39,7 @@ def call_method(kind: type, name: str, given: list[Any]) -> tuple[Any, dict[str,
         arguments = list(map(argument, given))
         arguments[:columns] = map(other_shape, arguments[:columns])
         try:
-            returned = method_of(instance := kind(), name)(*arguments)
+            returned = getattr(instance := kind(), name)(*arguments)
         except Exception as error:
             failures.append(error)
             continue

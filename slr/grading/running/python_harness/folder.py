@@ -4,14 +4,12 @@ One rule is applied wherever a file is read: a path or URL that leads nowhere me
 file of that name. r_harness/folder.R has the same rule.
 """
 
-import builtins
-import io
 import os
 import re
 import shutil
+import sys
 import urllib.parse
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
 from os import stat as real_stat
 from pathlib import Path
@@ -94,53 +92,33 @@ class Folder:
             self.is_data_located = True
         return path
 
-    def read(self, real: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
-        """Call a reader with its first argument located."""
+    # These stand in front of the real functions, which they are given first.
+
+    def read(self, real: Any, /, *arguments: Any, **options: Any) -> Any:
         return real(*map(self.to_read, arguments[:1]), *arguments[1:], **options)
 
-    def take_over_paths(self) -> None:
-        """pandas, numpy and pathlib all come down to these few functions."""
-        real_open, real_chdir = io.open, os.chdir
+    def open(self, real: Any, /, file: Any, mode: str = "r", *rest: Any, **options: Any) -> Any:
+        return real(self.to_read(file) if "r" in mode else file, mode, *rest, **options)
 
-        def open_file(file: Any, mode: str = "r", *rest: Any, **options: Any) -> Any:
-            return real_open(self.to_read(file) if "r" in mode else file, mode, *rest, **options)
+    def stat(self, real: Any, /, path: Any, **options: Any) -> Any:
+        try:
+            return real(path, **options)
+        except OSError:
+            return real(self.locate(path), **options)
 
-        def stat(path: Any, **options: Any) -> os.stat_result:
-            try:
-                return real_stat(path, **options)
-            except OSError:
-                return real_stat(self.locate(path), **options)
+    def chdir(self, real: Any, /, path: Any) -> None:
+        with suppress(OSError):
+            real(path)
 
-        def chdir(path: Any) -> None:
-            with suppress(OSError):
-                real_chdir(path)
-
-        vars(builtins)["open"] = vars(io)["open"] = open_file
-        vars(os).update(stat=stat, chdir=chdir)
-
-    def take_over_urls(self, request: Any) -> None:
-        """`request` is urllib's, which is too slow to import for those who do not use it."""
-        real_urlopen = request.urlopen
-
-        def urlopen(url: Any, *rest: Any, **options: Any) -> Any:
-            address = getattr(url, "full_url", url)
-            if (path := self.to_read(address)) != address:
-                url = Path(path).as_uri()
-            try:
-                return real_urlopen(url, *rest, **options)
-            except URLError as error:
-                error.filename = address
-                raise
-
-        def urlretrieve(url: str, filename: Any = None, *_: Any, **__: Any) -> tuple[Any, Any]:
-            with urlopen(url) as response:
-                content = response.read()
-            filename = filename or "download"
-            with suppress(FileNotFoundError):  # then it is found by its name when it is read
-                Path(filename).write_bytes(content)
-            return filename, response.headers
-
-        vars(request).update(urlopen=urlopen, urlretrieve=urlretrieve)
+    def urlopen(self, real: Any, /, url: Any, *rest: Any, **options: Any) -> Any:
+        address = getattr(url, "full_url", url)
+        if (path := self.to_read(address)) != address:
+            url = Path(path).as_uri()
+        try:
+            return real(url, *rest, **options)
+        except URLError as error:
+            error.filename = address
+            raise
 
     def uploaded(self) -> dict[str, bytes]:
         """What Colab's files.upload() gives, under any name that leads to a file."""
@@ -152,6 +130,15 @@ class Folder:
 
         names = [name for name in self.run["files"] if name != "data.csv"] or ["data.csv"]
         return Uploaded({name: (self.path / name).read_bytes() for name in names})
+
+
+def urlretrieve(url: str, filename: Any = None, *_: Any, **__: Any) -> tuple[Any, Any]:
+    with sys.modules["urllib.request"].urlopen(url) as response:
+        content = response.read()
+    filename = filename or "download"
+    with suppress(FileNotFoundError):  # then it is found by its name when it is read
+        Path(filename).write_bytes(content)
+    return filename, response.headers
 
 
 def write(path: Path, text: str, mode: str = "w") -> None:

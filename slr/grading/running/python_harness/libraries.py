@@ -1,8 +1,11 @@
 """Stand-ins for what a student's own computer had, and additions to the packages imported."""
 
+import builtins
 import functools
 import importlib
 import inspect
+import io
+import os
 import runpy
 import shlex
 import sys
@@ -12,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from .folder import WORK, Folder, write
+from .folder import WORK, Folder, urlretrieve, write
 from .models import note_summary, response_in
 from .recording import Recorder
 from .statements import IN_PYLAB
@@ -93,7 +96,7 @@ class Importer:
         self.folder, self.recorder = folder, recorder
         self.is_fitting = False
         self.additions: dict[str, Callable[[Any], None]] = {
-            "urllib.request": folder.take_over_urls,
+            "urllib.request": self.add_to_urllib,
             "polars": lambda polars: wrap(folder.read, polars, "read_csv", "scan_csv"),  # in Rust
             "pprint": lambda module: vars(module).update(pprint=recorder.display),
             "sklearn.linear_model": self.add_to_scikit_learn,
@@ -101,6 +104,11 @@ class Importer:
         self.additions |= dict.fromkeys(WATCHED, self.watch_classes)
 
     def install(self) -> None:
+        # pandas, numpy and pathlib all come down to these few functions.
+        for owner in builtins, io:
+            wrap(self.folder.open, owner, "open")
+        wrap(self.folder.stat, os, "stat")
+        wrap(self.folder.chdir, os, "chdir")
         files = Nothing("google.colab.files", upload=lambda *_, **__: self.folder.uploaded())
         sys.modules["google.colab"] = Nothing("google.colab", files=files)
         sys.modules["google.colab.files"] = files
@@ -124,6 +132,10 @@ class Importer:
 
         loader.exec_module = execute_and_add
         return spec
+
+    def add_to_urllib(self, request: Any) -> None:
+        wrap(self.folder.urlopen, request, "urlopen")
+        request.urlretrieve = urlretrieve
 
     def watch_classes(self, module: Any) -> None:
         for kind in (getattr(module, name) for name in WATCHED[module.__name__]):

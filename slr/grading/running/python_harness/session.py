@@ -210,7 +210,6 @@ class Session:
             "fontlist*json"
         ):  # which matplotlib is slow to make
             shutil.copy(fonts, os.environ["MPLCONFIGDIR"])
-        self.folder.take_over_paths()
         importer = Importer(self.folder, self.recorder)
         if self.figures:
             importer.additions["matplotlib.figure"] = self.figures.add_to_figure
