@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from ..marking.diagnosis import Verdict
-from ..marking.placeholders import is_constant
 from ..marking.working import Array
 from ..reference.quantities import COUNTS
 from .choosing import Reply, choose, combined, replies_of, replies_to
@@ -19,6 +18,7 @@ from .handed_in.submissions import Program, Submission, loaded_by
 from .questions.datasets import Question
 from .reading.accounts import accounts, error_behind
 from .reading.answers import Finding
+from .reading.evidence import varies
 from .reading.subject import Subject
 from .review.work import work_of
 from .running.machine import Machine, MachineFault
@@ -194,7 +194,7 @@ def verdicts_on(findings: dict[str, Finding], subject: Subject) -> list[Verdict]
     verdicts = {v.quantity: v for v in subject.judge.diagnose(dict.fromkeys(answers) | on_first)}
     verdicts |= {n: Verdict(n, "constant") for n, finding in findings.items() if finding.is_typed}
     # The altered copies can show a mistake that the instructor's own data hide, and nothing else.
-    varied = {n: a for n, a in calculated.items() if len(a) > 1 and not is_constant(a)}
+    varied = {n: a for n, a in calculated.items() if varies(a)}
     on_copies = subject.question.examiner.diagnose(varied)
     if any(verdict.mistakes for verdict in on_copies):
         verdicts |= {v.quantity: v for v in on_copies if v.kind in ("mistake", "follows")}

@@ -82,7 +82,8 @@ def marked(questions, files, forbid=(), fault=None):
         return list(map(files[program.file].attempt_at, asked))
 
     machine = SimpleNamespace(assignment=SimpleNamespace(forbid=forbid), run=run)
-    machine.draw = lambda program, jobs: []
+    drawing = Attempt([Run([Step(output=[("line 9", "Drawn")])])])
+    machine.draw = lambda program, jobs: [drawing for _ in jobs]
     programs = tuple(
         Program(name, each.source, {n: other.source for n, other in files.items() if n != name})
         for name, each in files.items()
@@ -152,15 +153,23 @@ def test_a_known_mistake_is_not_put_down_to_an_error(ask):
 
 def test_altered_copies_show_a_hidden_mistake_and_what_follows_from_it(ask):
     def halved(fit):
-        return {"slope_p": round(fit.pvalue / 2, 6)}
+        intercept_p = stats.t.sf(abs(fit.intercept / fit.intercept_stderr), 10)
+        return {"intercept_p": intercept_p, "slope_p": round(fit.pvalue / 2, 2)}
 
-    assert marked(ask({"slope_p": 1}), file(halved)).mistakes == ["one-sided"]
+    mark = marked(ask({"intercept_p": 1, "slope_p": 1, "sigma": 1}), file(halved))
+    assert mark.mistakes == ["one-sided"]
+    assert sorted(v.kind for v in mark.tasks[0].verdicts) == ["follows", "missing", "mistake"]
 
     def same_each_time(fit):
         return {"slope_p": stats.linregress(TWELVE["x"], TWELVE["y"]).pvalue}
 
     mark = marked(ask({"slope_p": 1}, vary_data=False), file(same_each_time))
     assert brief(mark) == (1, "graded", [[]])
+
+
+def test_a_mistake_is_named_in_work_that_has_the_data_from_elsewhere(ask):
+    work = file(lambda fit: {"r_squared": np.corrcoef(TWELVE["x"], TWELVE["y"])[0, 1]})
+    assert marked(ask({"r_squared": 1}), work).mistakes == ["r-for-r-squared"]
 
 
 def test_a_script_is_judged_on_the_instructors_data_and_a_function_on_all(ask):
@@ -237,7 +246,7 @@ def test_each_lost_mark_has_its_own_error_and_the_model_that_was_fitted(ask):
     steps = [Step("line 2", models=[other])]
     steps += [Step("line 3", "slope = 1 / 0", errors=["line 3: a"])]
     steps += [Step("line 4", "intercept = 1 / 0", errors=["line 4: b"])]
-    [task] = marked(ask(), file(steps=steps, errors=["line 1: c"])).tasks
+    [task] = marked(ask(), file(runs=[Run(steps), Run(), Run()], errors=["line 1: c"])).tasks
     fitted = "line 2 fits y ~ z on 7 rows; the question asks for y ~ x on 12."
     assert task.notes == [fitted, "line 3: a", "line 4: b"]
 
@@ -335,6 +344,12 @@ def test_one_number_pays_for_one_task_without_a_question(ask):
     assert [task.open for task in marked([first, second, third], twice).tasks] == [{}, {}, told]
 
 
+def test_two_true_values_are_the_same_to_nine_figures_however_small(ask):
+    [task] = marked(ask({"slope_p": 1}), file(lambda fit: {"slope_p": fit.pvalue})).tasks
+    p = np.array([stats.linregress(TWELVE["x"], TWELVE["y"]).pvalue])
+    assert task.has_paid_for(p * (1 + 1e-10)) and not task.has_paid_for(p * (1 + 1e-7))
+
+
 def test_functions_counts_and_different_numbers_share_nothing(ask):
     def everything(fit):
         return right(fit) | {"n": 12}
@@ -367,6 +382,9 @@ def test_only_files_that_answer_are_searched_and_those_that_they_load(ask):
     assert marked(tasks, files).score == 1 and len(marked.started) == 2
     assert list(marked.started[0].modules) == ["helper.py"]
 
+    own = {"a.py": file(slope, "import helper", names={"numpy.polyfit"}), "helper.py": file()}
+    assert marked(tasks, own, forbid=("polyfit",)).status == "forbidden: uses polyfit"
+
     files["a.py"] = file(slope, "pass")
     assert marked(tasks, files, forbid=("polyfit",)).score == 1
     assert marked.started[0].modules == {}  # what is not searched cannot be loaded
@@ -391,8 +409,10 @@ def test_a_rule_matches_whole_parts_of_a_name():
     assert forbidden(names, rules) == rules[:4]
 
 
-def test_a_task_by_hand_has_no_verdicts(ask):
+def test_a_task_by_hand_has_no_verdicts_and_is_drawn_even_if_marking_fails(ask):
     question = ask()
     by_hand = replace(question, task=replace(question.task, points={}, by_hand={"plot": 2}))
     mark = marked(by_hand, file(errors=["line 1: no"]))
     assert brief(mark) == (0, "graded", [[]]) and mark.tasks[0].verdicts == []
+    [kept] = marked(by_hand, file(), fault=ZeroDivisionError()).work["files"]
+    assert [line["text"] for line in kept["output"]] == ["Drawn"]
