@@ -15,8 +15,8 @@ from .output.gradebook import opened
 from .questions.ambiguity import ambiguities
 from .questions.assignment import Assignment, read_assignment
 from .questions.datasets import Question, set_questions
+from .running.packages import require_languages
 from .running.sandbox import require_sandbox
-from .running.trial import require_languages
 from .solution import with_solutions
 
 

@@ -23,8 +23,8 @@ from .output.results import about_files, comments
 from .questions.assignment import Assignment, read_assignment
 from .questions.datasets import set_questions
 from .running.network import close_network
+from .running.packages import require_languages
 from .running.sandbox import NOBODY, PACKAGE, require_sandbox
-from .running.trial import require_languages
 from .scoring import Mark, TaskMark
 
 CONTAINER_MEGABYTES = 768  # unless the instructor has chosen a larger container

@@ -633,3 +633,25 @@ def test_a_python_without_packages(tmp_path, monkeypatch):
 def test_print_is_recorded_behind_a_packages_own(tmp_path):
     code = "attach(list(print = base::print), name = 'masking')\nfor (i in 1:2) print(i)"
     assert shown(runs(tmp_path, {"a.R": code})[0]) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "name, code",
+    [
+        ("a.py", "import sys; open('women.csv')\nlen(sys.stdin.read())"),
+        pytest.param(
+            "a.R",
+            "d <- read.csv('women.csv'); closeAllConnections()\nlength(readLines('stdin'))",
+            marks=needs_r,
+        ),
+    ],
+)
+def test_standard_input_is_empty_in_every_run(tmp_path, name, code):
+    assert [shown(run) for run in runs(tmp_path, {name: code})] == [[0]] * 3
+
+
+@r_has("knitr")
+def test_numbers_count_as_written_in_text_and_not_in_comments(tmp_path):
+    code = "f <- function() {  # it's 7.5\n  cat('#\\t1.5', -2e3)  # or 8.5\n}"
+    [run] = runs(tmp_path, {"a.Rmd": chunk("r", code) + "## It's `r 3.5`\n"})
+    assert [step.literals for step in run.steps] == [{1.5, 2000}, {3.5}, set()]

@@ -10,6 +10,7 @@ So is a known mistake. Names only say which of two values was meant. For each qu
 """
 
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -82,7 +83,7 @@ class Reader:
         if subject.task.function:
             offers = [offer for offer in offers if offer.is_stated] or offers
         right = [offer for offer in offers if evidence.is_right(name, offer)]
-        wrong = [offer for offer in offers if offer not in set(right)] if right else offers
+        wrong = [offer for offer in offers if offer not in right]
         if not right and not (subject.task.function and any(o.is_stated for o in offers)):
             right = [
                 o for o in gathered(name, evidence.seen, subject) if evidence.is_right(name, o)
@@ -102,7 +103,7 @@ class Reader:
         best = max(reversed(found), key=lambda offer: not found[offer].doubt)
         result = replace(found[best], calculations=calculations(right))
         rivals = (o for o in reversed(wrong) if is_rival(name, o, right, wrong, evidence))
-        for rival, _ in zip(rivals, range(MOST_TRIES)):
+        for rival in islice(rivals, MOST_TRIES):
             slip = None if evidence.is_typed(name, rival) else self.slip_in(name, rival)
             # The line through the origin, or of x on y, may well be the next question.
             is_surely_wrong = slip and OTHER_MODELS.isdisjoint(slip.mistakes)

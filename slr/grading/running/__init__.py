@@ -1,4 +1,4 @@
-"""Run students' code: interpreters → sandbox (network) → trial → records → machine (packages).
+"""Run students' code: interpreters → sandbox (network) → records → machine → packages.
 
 python_harness/ and r_harness/ run inside the sandbox, where there is no slr.
 """

@@ -128,7 +128,10 @@ class Machine:
 
 
 class Session(ExitStack):
-    """One process does all of a file's tasks. If it dies in one, another takes up the rest."""
+    """One process does all of a file's tasks. If it dies in one, another takes up the rest.
+
+    Closing the session ends the process and removes its folder.
+    """
 
     def __init__(self, machine: Machine, program: Program, draws: bool) -> None:
         super().__init__()
@@ -150,7 +153,7 @@ class Session(ExitStack):
                 self.start()
                 self.hand_over_code()
             if function:
-                loaded = self.ask("load_function", runs[0] | {"function": function})
+                loaded = self.ask(runs[0], action="load_function", function=function)
                 attempt.loading, attempt.found = read_run(loaded).errors, bool(loaded.get("found"))
             if attempt.found:
                 for run in self.calls(function, runs) if function else self.scripts(runs):
@@ -168,13 +171,14 @@ class Session(ExitStack):
             if run["is_altered"] and not is_opened:
                 return  # it would only do the same again
             if (key := repr(run)) not in self.finished:
-                self.finished[key] = read_run(self.ask("run_script", run))
+                self.finished[key] = read_run(self.ask(run, action="run_script"))
             yield self.finished[key]
             is_opened |= self.finished[key].is_data_opened
 
     def calls(self, function: str, runs: list[Record]) -> Iterator[Run]:
         for run in runs:
-            yield (called := read_run(self.ask("call_function", run | {"function": function})))
+            called = read_run(self.ask(run, action="call_function", function=function))
+            yield called
             if any(error.partition(": ")[2] == "timed out" for error in called.errors):
                 return
 
@@ -189,13 +193,13 @@ class Session(ExitStack):
             "setup_seconds": self.assignment.seconds + GRACE,  # it loads the packages
             "clock_seconds": self.clock_seconds,
         }
-        if self.ask("read_code", job).get("lacking"):  # none of the student's code has run yet
+        if self.ask(job).get("lacking"):  # none of the student's code has run yet
             raise MachineFault(LACKING[self.language])
 
-    def ask(self, action: str, request: Record) -> Record:
+    def ask(self, request: Record, **more: str) -> Record:
         """Have the harness do one thing. Its answer is the record that has `steps`."""
         as_line = json.dumps if self.language == "Python" else r_literal
-        self.process.requests.put(as_line(request | {"action": action}) + "\n")
+        self.process.requests.put(as_line(request | more) + "\n")
         for record in map(read_line, islice(self.lines, MOST_RECORDS)):
             if request.get("setup") and (errors := items(record.get("setup_errors"), str)):
                 raise MachineFault(f"the assignment's setup fails ({errors[0][:300]})")

@@ -140,6 +140,7 @@ with_compiler <- function(action) {
   action
 }
 
+# Which of a document's code counts is known only once it has run.
 about_code <- function() {
   c(names = json_texts(names_used(statements)), syntax_errors = json_texts(syntax_errors))
 }
@@ -147,9 +148,7 @@ about_code <- function() {
 # A last step holds whatever no statement has taken.
 run_record <- function(place = "") {
   last <- json_object(c(place = quoted(place), take_output()))
-  record <- c(steps = json_array(c(steps, last)), opened = json_flag(is_data_opened()), figures = take_figures())
-  # Which of a document's code counts is known only once it has run.
-  c(record, if (job$is_markdown && !nzchar(place)) about_code())
+  c(steps = json_array(c(steps, last)), opened = json_flag(is_data_opened()), figures = take_figures())
 }
 
 read_code <- function() {
@@ -163,13 +162,13 @@ read_code <- function() {
 
 run_script <- function(run) {
   load_file(run, as_script = TRUE)
-  run_record()
+  c(run_record(), if (job$is_markdown) about_code())
 }
 
 load_function <- function(run) {
   load_file(run, as_script = FALSE)
   target <<- attempt(find_function(run$`function`), run$`function`)
-  c(run_record(), found = json_flag(is.function(target)))
+  c(run_record(), if (job$is_markdown) about_code(), found = json_flag(is.function(target)))
 }
 
 call_function <- function(run) {

@@ -1,7 +1,5 @@
 # From cells of code to top-level statements, and the names used in them.
 
-MOST_ERRORS <- 20
-
 place_of <- function(cell, line) sub("^, ", "", paste0(cell, ", line ", line))
 cell_of <- function(place) sub("line [0-9]+$", "", place)
 
@@ -32,7 +30,7 @@ note_syntax_error <- function(error, cell, numbers) {
   line <- regmatches(message, regexec("(<text>:|<input>:|line )([0-9]+)", message))[[1]][3]
   line <- numbers[min(as.integer(line), length(numbers), na.rm = TRUE)]
   noted <- paste0(place_of(cell, line), ": syntax error: ", sub("^<text>:[0-9:]+ ", "", message))
-  syntax_errors <<- utils::head(union(syntax_errors, substr(noted, 1, 300)), MOST_ERRORS)
+  syntax_errors <<- union(syntax_errors, substr(noted, 1, 300))
 }
 
 # R is written to be run a line at a time, so a line that starts no statement costs only itself.
