@@ -65,7 +65,7 @@ def test_a_weekly_date_may_be_a_day_late():
 def test_only_whole_numbers_and_months_show_a_period_that_no_step_has():
     assert periods(np.array([0.0, 2, 5])) == [0, 2, 5]
     assert periods(np.array([0.0, 2.01, 5.1, 7.11, 9.12])) is None
-    assert periods(dates("2024-01-01", "2024-01-03", "2024-01-06")) is None
+    assert periods(dates(*(f"2024-01-{1 + day:02}" for day in (0, 2, 5, 7, 9)))) is None
 
 
 def test_the_period_is_the_mean_of_the_single_steps():

@@ -1,5 +1,6 @@
 """Each step of the search alone, on likelihoods whose shape is known."""
 
+import contextlib
 import math
 from types import SimpleNamespace
 
@@ -185,6 +186,66 @@ def test_one_run_climbs_to_the_peak_unless_it_is_known_or_out_of_reach():
         assert_close(found.minimize(start, 1e9, 1e-4)[0], value, atol=1e-7, rtol=0)
 
 
+def test_a_run_is_abandoned_at_a_known_peak_or_where_its_slope_is_too_gentle():
+    start = np.array([0.3, 0.1])
+    value, peak, _ = search_of(300, (1, 0, 1)).minimize(start, 30, 1e-4)
+
+    def is_abandoned(places, best, reach):
+        found = search_of(300, (1, 0, 1))
+        for place in places:
+            found.keep(place, best)
+        stopped, _, restart = found.minimize(start, reach, 1e-4)
+        assert not restart
+        return stopped < value - 1e-7
+
+    assert is_abandoned([peak + 1, peak], value, math.inf)
+    assert is_abandoned([peak + 1], value + 0.5, 3)
+    assert not is_abandoned([peak + 1], value + 0.5, math.inf)
+
+
+@pytest.mark.parametrize("n", [3000, search.VERY_LONG])
+def test_one_run_comes_within_a_hundredth_of_a_standard_error(n):
+    found = search_of(n, (1, 0, 1))
+    _, end, _ = found.minimize(np.array([0.2, 0.1]), 30, 1e-4)
+    assert abs(found.precondition(end)[2]).max() < 0.01
+
+
+@pytest.mark.parametrize("d", [0, 2])
+@pytest.mark.parametrize("n", [80, 600])
+def test_whittle_sees_the_differenced_errors_and_the_shares_add_up(n, d, monkeypatch):
+    found, seen, shares = search_of(n, (2, d, 2)), [], []
+    found.columns[0] = np.cos(np.arange(n))  # a constant would be differenced away
+    estimates = starting_values.whittle_estimates
+
+    @contextlib.contextmanager
+    def progress(label, total):
+        assert (label, total) == ("Percent of the search done", 100)
+        yield shares.append
+
+    def record(series, p, q):
+        seen.append(series)
+        return estimates(series, p, q) * 2
+
+    monkeypatch.setattr(search, "progress", progress)
+    monkeypatch.setattr(starting_values, "whittle_estimates", record)
+    found.try_start = lambda *_: None
+    found.run()
+    assert_close(seen, [np.diff(found.columns[-1], d)])
+    assert sum(shares) in (85, 100) and all(type(share) is int for share in shares)
+
+
+@pytest.mark.parametrize("p, q, last", [(1, 0, math.atanh(1 - 0.5 / 100)), (0, 1, 1)])
+def test_the_scan_is_symmetric_and_ends_at_the_boundary(p, q, last):
+    tried = []
+    found, _ = on_a_curve(lambda x: tried.append(x[0]) or -abs(abs(x[0]) - 1.002), order=(p, 0, q))
+    found.scan()
+    row = tried[: search.SCANNED]
+    assert_close([*row, last], [*-np.array(row[::-1]), row[-1]], atol=1e-15)
+    # θ = 1.002 has the likelihood of its reciprocal, and lies within the mirrored bound.
+    assert_close(abs(found.best_point), [1 / 1.002 if q else 1.002], atol=7e-4)
+    assert not q or max(map(abs, tried)) < 1 / row[-2]
+
+
 def test_a_run_that_goes_far_asks_for_new_axes():
     _, end, restart = search_of(300, (1, 0, 0)).minimize(np.array([-3.0]), 30, 1e-4)
     assert restart
@@ -273,9 +334,10 @@ def test_a_level_direction_has_no_standard_error():
         (lambda x: x[0] ** 2 / 10 - x[1] ** 2, [0, 0], False),  # a saddle
         (lambda x: x[0] / 100 - x[1] ** 2, [-13, 0], False),  # a slope that goes on
         (lambda x: FAILED * (x[0] > 0), [0, 0], False),  # the arithmetic's edge
-        (lambda x: -(x[1] ** 2), [-15, 0], True),  # a unit root
+        (lambda x: -((x[0] + 15) ** 2) - x[1] ** 2, [-15, 0], True),  # a unit root
     ],
 )
 def test_what_is_no_peak_is_not_called_one(height, start, converged):
     found = refined(height, start)
     assert found.flat and found.converged == converged and len(found.cov_root) < 2
+    assert start != [-15, 0] or not len(found.cov_root)
