@@ -71,7 +71,7 @@ class CaseVerdict:
 def read_values(value: Any) -> Array | None:
     """A flat array, or None if the value is not numbers. A list of one is as good as a number."""
     try:
-        items = np.array(value, object, ndmin=1).squeeze()
+        items = np.array(value, object).squeeze()
         cells = [None if isinstance(v, str) and v == "NA" else v for v in items.flat]
         if items.ndim > 1 or any(isinstance(v, bool | np.bool_ | complex) for v in cells):
             return None
@@ -92,7 +92,7 @@ def judge_values(
         answer, truth, allowance, scale, low, high = map(float, row)
         unsettled = math.isinf(allowance)
         if digits:  # they can be asked of anything but infinity, which rounding makes merely vast
-            unsettled = math.isnan(truth) and (math.isinf(high - low) or key in LIKELIHOOD)
+            unsettled = math.isnan(truth) and (math.inf in (-low, high) or key in LIKELIHOOD)
         if unsettled and (not math.isfinite(answer) or low <= answer <= high):
             continue
         counts.append(found := correct_digits(answer, truth, scale))
