@@ -222,7 +222,8 @@ def run_autograder(root: Path, options: list[str]) -> None:
     except Exception:
         traceback.print_exc()  # only the instructor sees this, which may quote the solution
         found = failure()
-    save_together(root / "results", {"results.json": json.dumps(found, indent=1).encode()})
+    (out := root / "results").mkdir(exist_ok=True)
+    save_together(out, {"results.json": json.dumps(found, indent=1).encode()})
 
 
 if __name__ == "__main__":
