@@ -7,7 +7,7 @@ but cannot be read in exactly one way, becomes `Unreadable`, and a model that us
 import itertools
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
@@ -111,9 +111,9 @@ class Cells:
     def among(self, texts: Iterable[str]) -> Array:
         return self.meaning(dict.fromkeys(texts, True), bool, False)
 
-    def unreadable(self, problem: str) -> Array:
-        texts = self.meaning({text: text for text in self.texts if text}, object)
-        return Unreadable.of(texts, problem=problem)
+    def as_text(self, gaps: Container[str] = ("",)) -> Array:
+        texts = np.array([None if text in gaps else text for text in self.texts], object)
+        return texts[self.distinct[1]]
 
 
 def read_cells(name: str, cells: Cells, notation: Notation, place: Callable[[int], str]) -> Array:
@@ -124,9 +124,10 @@ def read_cells(name: str, cells: Cells, notation: Notation, place: Callable[[int
     try:
         return read_any(cells, notation)
     except Flaw as flaw:
-        text, problem = flaw.args
+        text, why = flaw.args
         row = int(cells.among([text]).argmax())
-        return cells.unreadable(f"Column {name!r} has {text!r} in {place(row)}, {problem}")
+        problem = f"Column {name!r} has {text!r} in {place(row)}, {why}"
+        return Unreadable.of(cells.as_text(), problem=problem)
 
 
 def read_typed(name: str, texts: list[str], exact: bool = False) -> Array:
@@ -136,10 +137,11 @@ def read_typed(name: str, texts: list[str], exact: bool = False) -> Array:
 
 
 def read_any(cells: Cells, notation: Notation) -> Array:
-    known = [text for text in cells.texts if text and text not in notation.na]
+    gaps = {"", *notation.na}
     if codes := notation.codes():
-        mark = evident_mark(known) or notation.mark
-        known = [text for text in known if parse_number(text, mark) not in codes]
+        mark = evident_mark(text for text in cells.texts if text not in gaps) or notation.mark
+        gaps |= {text for text in cells.texts if parse_number(text, mark) in codes}
+    known = [text for text in cells.texts if text not in gaps]
     filled = list(itertools.filterfalse(NO_NUMBER.fullmatch, known))
 
     if filled and all(text in TRUTHS for text in filled):
@@ -156,7 +158,7 @@ def read_any(cells: Cells, notation: Notation) -> Array:
         return numbers(cells, filled + nones, notation)
     if dittos := DITTOS.intersection(known):
         raise Flaw(min(dittos), "a ditto mark. Write the value out.")
-    return cells.meaning(dict(zip(known, known)), object)
+    return cells.as_text(gaps)
 
 
 def mostly(pattern: re.Pattern[str], cells: Cells, texts: list[str]) -> bool:

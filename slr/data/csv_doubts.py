@@ -67,7 +67,7 @@ def strange_labels(first_column: Cells, bare: Array, na: Sequence[str]) -> set[i
     Digits do not count: p3 is at home among p1 and p2. Where every row has a name of its own, as
     countries do, several rows without figures show that gaps are usual.
     """
-    forms = re.sub(r"\d+", "0", "\0".join(first_column.blocks)).split("\0")
+    forms = re.sub(r"\d+", "0", "\0".join(map(str.strip, first_column))).split("\0")
     usual, others = set(itertools.compress(forms, ~bare)), np.flatnonzero(~bare)
     rows = np.flatnonzero(bare[: others.max(initial=0)]).tolist()  # the last ones head nothing
     found = {i for i in rows if forms[i] not in usual and kind(forms[i])}
@@ -130,13 +130,14 @@ def labelled_summaries(cells: Cells, is_spoiled: bool, numeric: list[Array]) -> 
         return  # R and pandas number their rows, and there is no need to search those
     spellings, places = cells.distinct
     found = [k for k, cell in enumerate(spellings) if LABEL.search(cell) or not cell.strip()]
-    is_labelled = np.isin(places, found)
-    labelled = np.flatnonzero(is_labelled).tolist()
-    for k in found[:CHECKED] if len(found) < len(spellings) else []:
+    if len(found) in (0, len(spellings)):
+        return
+    labelled = np.flatnonzero(np.isin(places, found)).tolist()
+    for k in found[:CHECKED]:
         label, (first, *more) = spellings[k].strip(), np.flatnonzero(places == k)[:CHECKED].tolist()
         if not label and not more and first < len(places) - 1:
             continue  # a lone gap among the rows is too often near the mean by chance
-        is_at_end = not more and (first == 0 or is_labelled[first:].all())
+        is_at_end = not more and (first == 0 or np.isin(places[first:], found).all())
         is_plain = TOTAL.fullmatch(label) and (is_at_end or is_spoiled)
         if is_plain or all(summarises(label, row, labelled, numeric) for row in (first, *more)):
             yield Doubt(first, f"a summary of other rows, with the label {label!r}")
@@ -172,19 +173,21 @@ def first_doubt(
     table: Table, numbers: list[int], cells: dict[str, Cells], columns: dict[str, Array]
 ) -> Doubt | None:
     """`cells` has any names of rows as well as the columns."""
+    if not cells:
+        return None
     numeric = [x.astype(float, copy=False) for x in columns.values() if holds_numbers(x)]
     doubts: list[Doubt] = []
-    bare = np.ones(len(numbers), bool)
     for name, text in cells.items():
-        column = columns.get(name, np.array([""], object))
-        bare &= np.logical_not(has_figure(text, column))
-        if column.dtype == object and not holds_numbers(column):
+        column = columns.get(name)
+        if column is None or (column.dtype == object and not holds_numbers(column)):
             doubts += labelled_summaries(text, isinstance(column, Unreadable), numeric)
-    doubts += [*totals(numeric), *years(numeric), *second_header(table, numbers)]
-    for labels in itertools.islice(cells.values(), 1):
-        doubts += commented_rows(labels)
-        if table.shape.figures:
-            doubts += itertools.islice(headings(table, numbers, labels, bare), 1)
+    labels, bare = next(iter(cells.values())), np.ones(len(numbers), bool)
+    doubts += [*totals(numeric), *years(numeric), *commented_rows(labels)]
+    for name, column in columns.items():
+        bare &= np.logical_not(has_figure(cells[name], column))
+    if table.shape.figures:
+        doubts += itertools.islice(headings(table, numbers, labels, bare), 1)
+        doubts += second_header(table, numbers)
     return min(doubts, key=lambda doubt: doubt.row, default=None)
 
 

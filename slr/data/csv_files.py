@@ -15,10 +15,12 @@ from ..display.tables import distinct
 from .cells import Cells, Notation, read_cells
 from .csv_doubts import first_doubt, holds_numbers, missing_code
 from .csv_layout import Table, find_table
-from .csv_lines import Row, is_blank, read_body, read_lines
+from .csv_lines import Row, is_blank, read_body, read_lines, split
 from .csv_options import Options, give
-from .frames import Frame, Suspected
+from .frames import Frame, Suspected, Unreadable
 from .notation import TOUCHING, evident_mark, parse_number
+
+DASHES = re.compile("[-–—]+")
 
 
 class Block:
@@ -131,9 +133,11 @@ def with_code_marked(name: str, block: Block) -> Array:
 
 def blank_out_dashes(table: Table) -> None:
     """Dashes under every name are a rule, or units that nothing has. They are no categories."""
-    for line in table.lines[table.start : table.start + 1]:
-        if table.shape.figures and is_blank(re.sub("[-–—]", "", line), table.shape.sep):
-            table.lines[table.start] = re.sub("[-–—]+", "NA", line)
+    line = "".join(table.lines[table.start : table.start + 1])
+    pairs = zip(table.header, map(str.strip, split(line, table.shape.sep)))
+    cells = [cell for name, cell in pairs if name or cell]
+    if table.shape.figures and cells and all(map(DASHES.fullmatch, cells)):
+        table.lines[table.start] = DASHES.sub("NA", line)
 
 
 def read_table(path: Any, options: Options) -> Frame:
@@ -155,8 +159,10 @@ def read_table(path: Any, options: Options) -> Frame:
     columns, counts = {}, Counter(filter(None, block.header))
     for name in block.columns:
         twice = f"Two columns have the same name, {block.headings[name]!r}. Rename one of them."
-        why = twice if counts[block.headings[name]] > 1 else problem
-        columns[name] = block.cells[name].unreadable(why) if why else with_code_marked(name, block)
+        if why := twice if counts[block.headings[name]] > 1 else problem:
+            columns[name] = Unreadable.of(block.cells[name].as_text(), problem=why)
+        else:
+            columns[name] = with_code_marked(name, block)
     return Frame(columns, block.row_names)
 
 

@@ -41,7 +41,7 @@ def read_lines(path: Any, encoding: str) -> list[str]:
         raise InputError(f"There is no encoding {encoding!r}. Try cp1252 or utf-16.") from None
     except (OSError, TypeError) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
-    if any("\0" in line for line in lines):
+    if "\0" in "".join(lines):
         raise not_text
     return lines
 
@@ -50,17 +50,22 @@ def find_separator(sample: list[str], decimal: str | None) -> str:
     """The separator that makes most lines equally wide: " " for any spaces, and NUL for none."""
     text = re.sub(r'"[^"]*"', "q", "".join(sample))
     top = [line for line in text.split("\n") if line.strip()] or [""]
-    middle = top[len(top) // 2]
+    middle = top[len(top) // 2].strip()
+    # A tab at a line's end may stand beside an empty cell, or be a stray.
+    versions = {tuple(top), tuple(map(str.strip, top))}
 
     def agreement(sep: str) -> int:
-        widths = Counter(len(line.split(None if sep == " " else sep)) for line in top)
-        return max((count for width, count in widths.items() if width > 1), default=0)
+        by = None if sep == " " else sep
+        widths = (Counter(len(line.split(by)) for line in lines) for lines in versions)
+        return max((n for counts in widths for width, n in counts.items() if width > 1), default=0)
 
     # On a tie the earlier wins, because commas also turn up inside numbers.
     best = max("\t;|" if decimal == "," and "," not in top[0] else "\t;,|", key=agreement)
     found = 3 * agreement(best) >= len(top)
     if any(map(NUMBER.fullmatch, middle.split())) and not re.search("[,;|] ", middle):
-        is_one_column = kind(middle) != "word" and len(top[0].split()) == 1 and top[0] != "q"
+        is_one_column = (
+            kind(middle) != "word" and len(top[0].split()) == 1 and top[0].strip() != "q"
+        )
         has_both = best == "\t" and re.search(r"\d  +\S|\S  +-?\d|\.\d+ -?\d|\d -?\d+\.", middle)
         if not is_one_column and (not found or agreement(" ") + bool(has_both) > agreement(best)):
             return " "
@@ -84,7 +89,12 @@ def records(
     try:
         for cells in reader:
             last = above + reader.line_num
-            if (cells and cells[0].strip()) or "".join(cells).strip() or line in gaps:
+            if (
+                (cells and cells[0].strip())
+                or "".join(cells).strip()
+                or line in gaps
+                or last > line
+            ):
                 yield Row(line, last, cells)
             line = last + 1
     except csv.Error as error:
@@ -107,7 +117,7 @@ def tidy_columns(lines: list[str], sep: str, width: int) -> list[list[str]] | No
     another width, or a quote that runs on, moves those cells from their places.
     """
     text = "".join(lines).replace("\n", f"{sep}\0{sep}")
-    needs_csv = '"' in text or (" " in text and f"{sep} " in sep + text)  # quotes, or padding
+    needs_csv = '"' in text or (sep == " " and "  " in sep + text)
     try:
         cells = split(text, sep) if needs_csv else text.split(sep)
     except InputError:

@@ -131,13 +131,14 @@ def collation(character: str) -> tuple[str, str, str]:
     return letters, accents, str(character.isupper())
 
 
-def dictionary_order(text: str) -> list[str]:
+@functools.lru_cache(maxsize=1024)
+def dictionary_order(text: str) -> tuple[str, ...]:
     """Letters decide first, then accents, then case, with small letters before capitals.
 
     >>> sorted(["Zinc", "écru", "amber", "Ecru", "ecru"], key=dictionary_order)
     ['amber', 'ecru', 'Ecru', 'écru', 'Zinc']
     """
-    return list(map("".join, zip(*map(collation, text))))
+    return tuple(map("".join, zip(*map(collation, text))))
 
 
 def point_out_twins(name: str, levels: Sequence[str], declared: bool) -> None:

@@ -40,13 +40,14 @@ ORDERS = ["%d %m", "%m %d", "%d %b", "%d %B", "%b %d", "%B %d"]
 DAYS = ["%Y %m %d"] + [f"{order} {year}" for order in ORDERS for year in ("%Y", "%y")]
 MONTHS = ["%Y %m", "%YM%m", "%Y %b", "%Y %B", "%m %Y", "%b %Y", "%B %Y"]
 PUNCTUATION = re.compile(r"[-/.,\s]+")
-BEFORE_THE_CLOCK = re.compile(r"[-/.,\s]+(?=\d+:)")
+DAY_AND_CLOCK = re.compile(r"([^:]*[^-/.,\s:])[-/.,\s]+(\d+:.*)", re.S)
 
 
 def clean(cell: str) -> str:
     """A cell's text, which is empty if it marks a missing value."""
     text = unicodedata.normalize("NFC", cell.strip())
-    return "" if text.casefold() in MISSING and text not in ("Na", "Nan") else text
+    is_mark = len(text) < 5 and text.casefold() in MISSING and text not in ("Na", "Nan")
+    return "" if is_mark else text
 
 
 def kind(cell: str) -> str:
@@ -95,8 +96,8 @@ def dates_in(form: str, texts: list[str]) -> Iterator[datetime]:
     read_clock = functools.cache(time_of_day)
     with suppress(ValueError):
         for text in texts:
-            day, *clock = BEFORE_THE_CLOCK.split(text, 1) if ":" in text else [text]
-            yield read_day(day) + read_clock(*clock) if clock else read_day(day)
+            parts = DAY_AND_CLOCK.fullmatch(text) if ":" in text else None
+            yield read_day(parts[1]) + read_clock(parts[2]) if parts else read_day(text)
 
 
 def date_readings(texts: list[str]) -> list[list[datetime]]:

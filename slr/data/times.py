@@ -66,7 +66,8 @@ def from_objects(moments: Sequence[Any]) -> Array:
     zones = {getattr(moment, "tzinfo", None) for moment in moments if moment is not None}
     if None in zones and len(zones) > 1:
         raise TypeError("some of its times have a zone and some do not")
-    if not zones or not all(isinstance(moment, datetime.datetime | None) for moment in moments):
+    kinds = set(map(type, moments)) - {type(None)}
+    if not kinds or not all(issubclass(kind, datetime.datetime) for kind in kinds):
         return with_gaps(moments, "datetime64")
     # To count the ticks here is five times as fast as to let numpy do it.
     epoch = EPOCH if None in zones else EPOCH.replace(tzinfo=datetime.UTC)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import pickle
 import unicodedata
 from decimal import Decimal
 
@@ -148,6 +149,13 @@ def test_dates(read, first, second):
     ]
 
 
+def test_iso_dates_with_gaps_and_times(read):
+    t = read("t,y\n2024-01-31,1\nNA,2\n2024-02-29T08:30,3\n,4\n2024-03-01 00:00:59,5\n")["t"]
+    expected = ["2024-01-31", "NaT", "2024-02-29T08:30", "NaT", "2024-03-01T00:00:59"]
+    np.testing.assert_array_equal(t, np.array(expected, "datetime64[us]"), strict=True)
+    assert np.isnat(read("t,y\n2024-01-31,1\n1900-01-01,2\n", na="1900-01-01")["t"][1])
+
+
 def test_a_long_file_with_runs_of_gaps(read):
     rng = np.random.default_rng(1)
     x = np.where(rng.random(30_000) < 0.5, np.nan, rng.normal(size=30_000).round(rng.integers(9)))
@@ -219,6 +227,8 @@ def test_a_doubtful_column_is_refused_when_it_is_used(read, text, words):
         slr.lm("y ~ dose", data)
     with pytest.raises(slr.InputError, match=words):
         slr.lm("y ~ dose", {name: column[:] for name, column in data.items()})
+    with pytest.raises(slr.InputError, match=words):
+        slr.lm("y ~ dose", pickle.loads(pickle.dumps(data)))
 
 
 def test_a_doubtful_column_can_be_ignored_or_declared_a_factor(read):

@@ -182,6 +182,7 @@ def test_dashes_under_the_header_change_no_number(save):
 def test_an_empty_first_cell_between_tabs(save):
     data = slr.read_csv(save("The first trial\nx\ty\n\t2.5\n2\t3\n3\t5\n\nSource: the office\n"))
     assert data["y"].tolist() == [2.5, 3, 5]
+    assert_close(slr.read_csv(save("x\ty\tz\n1\t20\t3\n\t20\tJan 2020\n"))["x"], [1, None])
 
 
 def test_a_cure_that_cuts_the_table_short_says_so(save):
