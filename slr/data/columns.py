@@ -149,7 +149,9 @@ def refuse_disguised(column: Factor, name: str, index: Any) -> None:
     """
     count = int(np.count_nonzero(column.codes >= 0))
     enough = min(5, max(3, count))
-    for kind, (pattern, function) in DISGUISES.items() if len(column.levels) >= enough else ():
+    if len(column.levels) < enough:
+        return
+    for kind, (pattern, function) in DISGUISES.items():
         if sum(bool(pattern.fullmatch(level.strip())) for level in column.levels[:1000]) >= enough:
             fits = (bool(pattern.fullmatch(level.strip())) for level in column.levels)
             stray = np.flatnonzero(~np.array([*fits, True])[column.codes])
@@ -207,9 +209,10 @@ def read_objects(values: Any, name: str, exact: bool, categories: bool, index: A
 
 
 def with_all_digits(value: Any) -> Decimal:
-    if isinstance(value, Decimal | numbers.Integral):
-        return to_decimal(value if isinstance(value, Decimal) else int(value))
-    return to_decimal("NaN" if value is None else float(value))
+    """Integers and Decimals keep all their digits."""
+    if value is None or isinstance(value, Decimal):
+        return Decimal("NaN") if value is None else value
+    return to_decimal(int(value) if isinstance(value, numbers.Integral) else float(value))
 
 
 def unwrapped(values: Any) -> Any:
@@ -217,11 +220,13 @@ def unwrapped(values: Any) -> Any:
     return values.to_numpy() if hasattr(type(values), "iloc") else values
 
 
-def is_floats(values: Any) -> bool:
-    return type(values) is np.ndarray and values.dtype == np.float64 and values.ndim == 1
+def plain_floats(values: Any) -> Array | None:
+    """The array itself, not a copy, if it is one column of float64."""
+    array = unwrapped(values) if getattr(values, "dtype", None) is np.dtype(float) else None
+    return array if type(array) is np.ndarray and array.ndim == 1 else None
 
 
-def read_any(values: Any, name: str, exact: bool, categories: bool) -> Column:
+def read_values(values: Any, name: str, exact: bool, categories: bool) -> Column:
     """A list, an array, or a column of pandas or polars."""
     if isinstance(values, list | tuple):
         return read_objects(values, name, exact, categories, None)
@@ -258,7 +263,7 @@ def read_column(values: Any, name: str, exact: bool = False, categories: bool = 
     if isinstance(values, Suspected) and (values.astype(float) == values.code).any():
         raise InputError(values.problem)
     try:
-        return read_any(values, name, exact, categories)
+        return read_values(values, name, exact, categories)
     except InputError:
         raise
     except (TypeError, ValueError, OverflowError) as error:

@@ -172,7 +172,7 @@ def years(numeric: list[Array]) -> Iterator[Doubt]:
 def first_doubt(
     table: Table, numbers: list[int], cells: dict[str, Cells], columns: dict[str, Array]
 ) -> Doubt | None:
-    """`cells` has any names of rows as well as the columns."""
+    """`cells` has the columns, and any names of rows under ""."""
     if not cells:
         return None
     numeric = [x.astype(float, copy=False) for x in columns.values() if holds_numbers(x)]

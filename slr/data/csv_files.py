@@ -31,18 +31,15 @@ class Block:
         self.header = [unicodedata.normalize("NFC", cell.strip()) for cell in table.header]
         body = read_body(table.lines, sep, len(self.header), table.start, nrows or len(table.lines))
         columns, self.numbers, self.misfit = body
-        names = distinct([heading or f"X{j}" for j, heading in enumerate(self.header, 1)])
-        self.headings = dict(zip(names, self.header))
-        self.cells = {k: c for k, c in zip(names, columns) if self.headings[k] or not c.is_empty()}
-        self.row_names = None
-        if names[0] in self.cells and not self.header[0]:
-            self.row_names = list(map(str.strip, columns[0]))
+        used = [j for j, cells in enumerate(columns) if self.header[j] or not cells.is_empty()]
+        # A first column with no heading names the rows.
+        self.cells = {"": columns[used.pop(0)]} if 0 in used and not self.header[0] else {}
+        names = distinct([self.header[j] or f"X{j + 1}" for j in used])
+        self.cells |= {name: columns[j] for name, j in zip(names, used)}
+        self.headings = {name: self.header[j] for name, j in zip(names, used)}
         mark = options.decimal or decimal_mark(columns, sep)
         notation = Notation(mark, bool(options.decimal), options.na, options.exact)
-        self.columns = {
-            name: read_cells(name, cells, notation, self.place)
-            for name, cells in list(self.cells.items())[bool(self.row_names) :]
-        }
+        self.columns = {k: read_cells(k, self.cells[k], notation, self.place) for k in names}
         self.doubt = first_doubt(table, self.numbers, self.cells, self.columns)
         # The first line that is in doubt or does not fit, or 0.
         self.line = self.numbers[self.doubt.row] if self.doubt else 0
@@ -163,7 +160,7 @@ def read_table(path: Any, options: Options) -> Frame:
             columns[name] = Unreadable.of(block.cells[name].as_text(), problem=why)
         else:
             columns[name] = with_code_marked(name, block)
-    return Frame(columns, block.row_names)
+    return Frame(columns, list(map(str.strip, block.cells[""])) if "" in block.cells else None)
 
 
 def read_csv(

@@ -113,20 +113,19 @@ class Unreadable(Marked):
     It is refused only when a model uses it, because most files have columns that nobody needs.
     """
 
-    problem: str
+    problem = ""
 
 
 class Suspected(MarkedNumbers):
     """A file's numbers, which no model may use while they hold a likely code for missing."""
 
-    code: float
-    problem: str
+    code, problem = np.nan, ""
 
 
 class Zoned(Marked):
     """Date-times in UTC, with the zone in which they were written."""
 
-    zone: Any
+    zone: Any = None
 
 
 def in_zones(times: Array, zones: Iterable[Any]) -> Array:

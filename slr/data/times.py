@@ -38,7 +38,7 @@ class Clock(NamedTuple):
 class Times(MarkedNumbers):
     """Counts on a clock. Choosing some of them keeps the clock, and numpy's arithmetic drops it."""
 
-    clock: Clock
+    clock = Clock(1)
 
 
 def clock_of(value: Any) -> Clock | None:

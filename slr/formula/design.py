@@ -24,7 +24,7 @@ from ..base.arguments import require
 from ..base.arithmetic import Array, is_finite, like, quietly, read_only
 from ..base.errors import InputError, Misuse, listing, suggestion
 from ..base.labels import RowLabels
-from ..data.columns import Column, as_factor, find_column, is_floats
+from ..data.columns import Column, as_factor, find_column, plain_floats
 from ..data.factors import Factor, dictionary_order, is_text, missing, point_out_twins
 from ..data.frames import labels_of
 from ..data.times import HOW_TO_WRITE, Clock, Times, clock_of, converted, is_moment
@@ -306,10 +306,8 @@ def on_rows(values: dict[str, Column], rows: Array) -> dict[str, Column]:
     block = np.empty((len(values), len(rows)))
     taken = {}
     for place, (name, value) in zip(block, values.items()):
-        # No row needs clipping, but the default mode works on a copy.
-        taken[name] = (
-            np.take(value, rows, out=place, mode="clip") if is_floats(value) else value[rows]
-        )
+        x = plain_floats(value)  # no row needs clipping, but the default mode works on a copy
+        taken[name] = value[rows] if x is None else x.take(rows, out=place, mode="clip")
     return taken
 
 

@@ -14,7 +14,7 @@ from ..base import limits
 from ..base.arithmetic import Array, to_decimal
 from ..base.errors import InputError, Misuse
 from ..base.labels import RowLabels, index_of, pairing, require_same_index
-from ..data.columns import Column, column_names, find_column, is_floats, read_column, unwrapped
+from ..data.columns import Column, column_names, find_column, plain_floats, read_column
 from ..data.factors import Factor
 from ..data.frames import labels_of
 
@@ -68,7 +68,8 @@ class Scope:
         return known
 
     def read(self, values: Any, name: str, categories: bool = False) -> Column:
-        if self.room and is_floats(floats := unwrapped(values)) and len(floats) == self.n:
+        floats = plain_floats(values) if self.room else None
+        if floats is not None and len(floats) == self.n:
             np.copyto(self.room[-1], floats)
             return self.room.pop()
         column = read_column(values, name, self.exact, categories)

@@ -184,6 +184,7 @@ def test_more_marks_for_missing_and_lines_to_skip(read):
 def test_row_names(read):
     assert read(",x\na,1\nb,2\n").row_names == ["a", "b"]
     assert read(CLEAN).row_names is None
+    assert list(read(",X1,,X3\na,1,,2\nb,2,,5\n")) == ["X1", "X3"]
 
 
 def test_exact_reading_keeps_every_digit(tmp_path):

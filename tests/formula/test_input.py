@@ -85,6 +85,12 @@ def test_dates_count_days_and_times_count_seconds(x):
     assert_close(slr.predict(fit, {"x": x}), [2.8, 3.4, 4, 4.6, 5.2])
 
 
+def test_a_category_of_numbers_is_a_factor_in_a_wide_frame():
+    frame = pd.DataFrame(np.sin(np.arange(200.0) ** 2).reshape(20, 10), columns=list("yabcdefghi"))
+    frame["dose"] = pd.Categorical([0.5, 1.5] * 10)
+    assert slr.lm("y ~ .", frame).names[-1] == "dose1.5"
+
+
 def test_new_dates_are_counted_as_the_fitted_ones_were():
     fit = slr.lm("y ~ x", FIVE | {"x": DAYS})
     for new in [datetime.datetime(1970, 1, 11)], ["1970-01-11"]:
