@@ -184,7 +184,7 @@ class Paper:
         self.made += verdict.mistakes
         if claim.has_right_shape:
             self.given[claim.name] = claim
-            # The upper limit is explained from the lower, so that must be the student's own too.
+            # The upper limit may mirror the lower as it was shown, and not as it was calculated.
             carried = verdict.kind == "follows" and self.astray and claim.name == "prediction_lower"
             if carried or verdict.kind in ("unknown", "rounded"):
                 self.astray[claim.name] = claim
@@ -232,7 +232,7 @@ class Paper:
 
     def mark_placeholder(self, claim: Claim) -> Verdict:
         """It may show a mistake, but it follows from none of the student's own values."""
-        name, afresh = claim.name, replace(self, given={}, astray={})
+        name, afresh = claim.name, replace(self, astray={})
         is_finite = any(np.isfinite(values).any() for values in claim.answer)
         # A line through the origin, seen in its slope, really does have an intercept of 0.
         if is_finite and afresh.any_fits(claim, self.history()):
@@ -252,8 +252,7 @@ class Paper:
         if self.any_fits(claim, self.history() + self.detours(claim.name)):
             return Verdict(claim.name, "follows")
         if self.follows_as_shown(claim):
-            has_slipped = self.made or self.miscounts or self.astray
-            return Verdict(claim.name, "follows" if has_slipped else "right")
+            return Verdict(claim.name, "follows" if self.made or self.astray else "right")
         if mistakes := self.only_explanation(claim):
             return Verdict(claim.name, "mistake", mistakes)
         return unexplained(claim)
