@@ -284,7 +284,7 @@ ALL = [
         )
     ),
     swap(""),
-    # The scatter
+    # The scatter and the standard errors
     Slip("", sse=lambda w: w.model.sst - variation_of(w, w.fitted)),
     Slip("", sse=lambda w: w.model.sst - w.model.w @ (w.model.y * (w.fitted - w.model.y.mean()))),
     Slip("", sse=lambda w: variation_of(w, w.residuals)),
@@ -299,12 +299,11 @@ ALL = [
     Slip("variance-over-n-minus-2", lambda m: len(m.terms) > 2, mse=lambda w: w.sse / (w.n - 2)),
     Slip("variance-of-y", mse=lambda w: w.model.syy / (w.n - 1)),
     Slip("variance-of-y", mse=lambda w: w.model.syy / w.n),
+    Slip("s-left-out", every_se=lambda w: w.every_se / w.sigma),
     Slip("no-square-root", every_se=step("every_se", 2)),
     Slip("no-square-root", sigma=step("sigma", 2)),
     Slip("no-square-root", rmse=step("rmse", 2)),
     Slip("no-square-root", mse=step("sigma"), sigma=step("sigma")),
-    # Standard errors
-    Slip("s-left-out", every_se=lambda w: w.every_se / w.sigma),
     Slip("slope-se", simple, slope_se=lambda w: w.sigma / np.sqrt(w.n)),
     Slip("slope-se", simple, slope_se=lambda w: w.sigma / w.sxx),
     Slip("slope-se", simple, slope_se=lambda w: w.slope_se * np.sqrt(w.n - 1)),  # over sd(x)

@@ -157,3 +157,7 @@ def test_a_slip_by_hand_is_named_on_top_of_another_slip():
 
 def test_a_test_of_the_residuals_is_not_their_standard_error():
     assert meaning("p-value of the residuals").quantities == ()
+
+
+def test_the_bare_diagonal_of_the_inverse_is_two_mistakes():
+    assert check({"std_errors": [1.1, 0.1]}, digits=6).mistakes == ["no-square-root", "s-left-out"]
