@@ -111,6 +111,11 @@ class Cells:
     def among(self, texts: Iterable[str]) -> Array:
         return self.meaning(dict.fromkeys(texts, True), bool, False)
 
+    def places_without(self, gaps: Container[str]) -> Array:
+        """Each row's place among the texts that are not gaps, or −1."""
+        is_kept = np.array([text not in gaps for text in self.texts])
+        return np.where(is_kept, is_kept.cumsum() - 1, -1)[self.distinct[1]]
+
     def as_text(self, gaps: Container[str] = ("",)) -> Array:
         texts = np.array([None if text in gaps else text for text in self.texts], object)
         return texts[self.distinct[1]]
@@ -142,13 +147,14 @@ def read_any(cells: Cells, notation: Notation) -> Array:
         mark = evident_mark(text for text in cells.texts if text not in gaps) or notation.mark
         gaps |= {text for text in cells.texts if parse_number(text, mark) in codes}
     known = [text for text in cells.texts if text not in gaps]
-    filled = list(itertools.filterfalse(NO_NUMBER.fullmatch, known))
+    voids = gaps.union(filter(NO_NUMBER.fullmatch, known))  # gaps too, unless among categories
+    filled = [text for text in known if text not in voids]
 
     if filled and all(text in TRUTHS for text in filled):
         is_complete = len(filled) == len(cells.texts)
         return cells.meaning({t: TRUTHS[t] for t in filled}, bool if is_complete else object)
     if mostly(DATE, cells, filled) and not are_seasons(filled):
-        return dates(cells, filled)
+        return dates(filled)[cells.places_without(voids)]
     # A few labels such as "10 mg" and "20 mg" are categories, but "5%" is never one.
     are_few = 0 < len(filled) <= min(8, len(cells) / 2)
     are_labels = are_few and not re.search("[%$€£¥]", "".join(filled))
@@ -184,7 +190,8 @@ def numbers(cells: Cells, texts: list[str], notation: Notation) -> Array:
     return cells.meaning(values, object if notation.exact else float, Decimal("NaN"))
 
 
-def dates(cells: Cells, texts: list[str]) -> Array:
+def dates(texts: list[str]) -> Array:
+    """The date of each text, and last a missing one."""
     best, *others = sorted(date_readings(texts), key=len, reverse=True)
     if len(best) < len(texts):
         raise Flaw(texts[len(best)], f"which is not a date like the others. {WRITE_DATES}")
@@ -194,7 +201,7 @@ def dates(cells: Cells, texts: list[str]) -> Array:
     unzoned = [text for text, moment in zip(texts, best) if not moment.tzinfo]
     if 0 < len(unzoned) < len(texts):
         raise Flaw(unzoned[0], "which has no offset from UTC. Give all the cells one, or none.")
-    times = from_objects([*best, None])[cells.meaning(dict(zip(texts, itertools.count())), int, -1)]
+    times = from_objects([*best, None])
     are_days = unzoned and not any(":" in text for text in texts)
     return times.astype("datetime64[D]") if are_days else times
 
