@@ -18,7 +18,6 @@ from slr.conformance.tolerances import Target, target_for
 X, W = np.array([11.0, 12, 13, 14, 15, 16, 17, 24]), np.array([4, 9, 0.25, 16, 1, 2, 3, 1])
 Y, NEW = np.array([2.0, 7, -5, 4, 9, -3, 1, 3]), np.array([[1, 30.0], [1, 14]])
 N, DF = 8, 6
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
 class Worked:
@@ -152,6 +151,7 @@ def targets_of(x, y):
 
 @pytest.mark.parametrize("epsilon", [1e-8, 1e-5, 5e-5, 2e-4, 5e-4])
 @pytest.mark.parametrize(("x", "y"), [(X, Y), (X / 100, (Y + 3 * X) / 100)], ids=["flat", "steep"])
+@np.errstate(invalid="ignore")
 def test_each_tolerance(monkeypatch, epsilon, x, y):
     monkeypatch.setattr(tolerances, "EPSILON", epsilon)
     targets, worked = targets_of(x, y), Worked(epsilon, x, y)

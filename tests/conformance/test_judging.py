@@ -63,8 +63,9 @@ def test_an_infinite_t_may_be_vast_however_many_digits_are_asked(sign):
 
 
 @pytest.mark.parametrize(("share", "status"), [(0.005, "skipped"), (0.015, "failed")])
-def test_only_an_answer_near_least_squares_has_ignored_the_order(share, status):
-    case = CASES["arma-ar1-xreg"]  # its least squares σ is the larger, and is over 1
+@pytest.mark.parametrize("name", ["arma-ar1-xreg", "arma-ar1-tiny-units"])
+def test_only_an_answer_near_least_squares_has_ignored_the_order(name, share, status):
+    case = CASES[name]  # its least squares σ is the larger
     sigma = math.sqrt(
         np.polyfit(case.data["x"], case.data["y"], 1, full=True)[1][0] / (case.fit.n - 2)
     )
@@ -115,14 +116,14 @@ def test_a_slope_for_a_constant_x_is_a_false_claim():
 
 
 @pytest.mark.parametrize(("x_unit", "y_unit"), [(1, 1), (1e-3, 1e-6), (1e3, 1)])
-@pytest.mark.parametrize("second", ["x", "zero"])
-def test_shared_coefficients_may_be_a_thousand_times_the_size_of_rs(x_unit, y_unit, second):
+@pytest.mark.parametrize("multiple", [10, 0])
+def test_shared_coefficients_may_be_a_thousand_times_the_size_of_rs(x_unit, y_unit, multiple):
     x, y = np.multiply(FIVE["x"], x_unit), np.multiply(FIVE["y"], y_unit)
-    case = own("y ~ 0 + x + z", {"x": x, "z": x * (second == "x"), "y": y})
+    case = own("y ~ 0 + x + z", {"x": x, "z": x * multiple, "y": y})
     slope = x @ y / (x @ x)  # a column of zeros counts as if it were the longest
 
     def finding(size):
-        moved = size * slope * (np.array([-1, 1]) / 2**0.5 if second == "x" else np.array([0, 1]))
+        moved = size * slope * (np.array([-1, 0.1]) / 2**0.5 if multiple else np.array([0, 1]))
         return judge(case, {"coefficients": [slope, 0] + moved}, 8).findings["coefficients"]
 
     assert not finding(990).fault
@@ -164,3 +165,11 @@ def test_how_readings_are_compared():
     assert not has_full_marks(verdict(14.9)) and not has_full_marks(verdict(16, fault="wrong"))
     assert is_nearer(verdict(0.5), verdict(0)) and is_nearer(verdict(3), verdict(9, fault="wrong"))
     assert not is_nearer(verdict(0.05), verdict(0))
+
+
+def test_digits_excuse_no_finite_value_for_zero_over_zero():
+    case = own("y ~ x", FIVE | {"y": FIVE["x"]})
+    assert [judge(case, {"rstandard": [1] * 5}, d).status for d in (None, 9)] == [
+        "skipped",
+        "failed",
+    ]
