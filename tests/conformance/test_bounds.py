@@ -160,7 +160,7 @@ def test_each_tolerance(monkeypatch, epsilon, x, y):
             np.testing.assert_allclose(targets[key].allowance, expected, 1e-6, err_msg=key)
 
 
-@pytest.mark.parametrize("line", [(3, -2), (-3, 2)])
+@pytest.mark.parametrize("line", [(3, -2), (-3, 0.5)])
 @pytest.mark.parametrize("scatter", [0, 1e-6])
 def test_the_ranges_left_open_in_an_exact_fit(monkeypatch, line, scatter):
     monkeypatch.setattr(tolerances, "EPSILON", 1e-8)
@@ -208,7 +208,7 @@ def test_a_t_or_f_that_is_zero_over_zero_is_of_ordinary_size():
         ([1, 2, 3, 4, 5.00001], 1000**0.5, math.inf),
         ([1, 2, 3, 4, 5.000000001], -1000, math.inf),  # rounding could hide its sign
         ([1, 2.02, 3, 4, 9], 1000**0.5, math.inf),  # the others leave 1e-4 of SSE
-        ([1, 2.2, 3, 4, 9], -1000, 1000),  # and here 4e-3
+        ([1, 2.12, 3, 4, 9], -1000, 1000),  # and here over 1e-3
     ],
 )
 def test_rstudent_is_vast_where_the_other_rows_fit_exactly(y, low, high):
@@ -227,6 +227,19 @@ def test_robust_errors_beside_a_row_of_leverage_one():
         assert np.isfinite(targets[key].allowance).tolist() == [True, True, False]
         assert targets[key].allowance[:2].max() < 1e-9 and targets[key].low == 0
         assert_close(targets[key].high, 1000 * targets["std_errors"].truth)
+
+
+def test_the_least_f_of_an_exact_fit_is_per_column():
+    x, u = np.array([-2, -1, 0, 1, 2]), np.array([1, -2, 0, 2, -1])  # at right angles
+    one, two = (
+        own(formula, x=x, u=u, y=x)["f_statistic"].low for formula in ("y ~ x", "y ~ x + u")
+    )
+    assert_close(two / one, [(2 / 2) / (3 / 1)], rtol=1e-6)  # each is in proportion to df/df_model
+
+
+def test_counts_are_exact_and_rows_share_a_scale_even_without_coefficients():
+    targets = own("y ~ 0")
+    assert targets["n"].allowance == 0 and targets["residuals"].scale.tolist() == [5] * 5
 
 
 def test_a_range_moves_with_its_value():
