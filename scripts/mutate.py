@@ -1,12 +1,13 @@
 """Mutation testing: make each of mutmut's small changes to the code, and see if a test notices.
 
     .venv/bin/pip install -e ".[test]" mutmut==3.10.0
-    python scripts/mutate.py RESULTS_FOLDER [--only FILE ...]
+    python scripts/mutate.py RESULTS_FOLDER [--only FILE ...] [--tests PATH ...]
 
 mutmut chooses the mutants. Its own runner skips decorated functions, which are most of the
 mathematics, and starts pytest afresh for each mutant. So here the tests are collected once, and a
 forked child swaps in one mutant and runs the tests that reach its line. Results are kept in the
-folder, and a second run tries only the mutants that are new or that survived. Unix only.
+folder, and a second run tries only the mutants that are new or that survived. Each mutant gets a
+few seconds of tests, so try the survivors again with only the nearest `--tests`. Unix only.
 """
 
 import argparse
@@ -30,6 +31,7 @@ import coverage  # noqa: E402
 import libcst  # noqa: E402
 import pytest  # noqa: E402
 from _pytest.runner import runtestprotocol  # noqa: E402
+from _pytest.warnings import catch_warnings_for_item  # noqa: E402
 
 ROOT = Path(__file__).resolve().parent.parent
 MATHEMATICS = "simple distributions least_squares arma linear/* sampling/* series/*"
@@ -106,7 +108,9 @@ def first_failure(function, mutant, items, seconds):
         for item, following in zip(items, [*items[1:], None]):
             signal.setitimer(signal.ITIMER_PROF, 3 + 5 * seconds.get(item.nodeid, 0))  # or it hung
             item.repr_failure = lambda *_, **__: "failed"  # formatting a traceback is slow
-            if any(report.failed for report in runtestprotocol(item, False, following)):
+            with catch_warnings_for_item(item.config, item.ihook, "runtest", item):  # its own marks
+                reports = runtestprotocol(item, False, following)
+            if any(report.failed for report in reports):
                 os.write(writing, item.nodeid.encode())
                 break
             if time.process_time() - start > BUDGET:
@@ -217,8 +221,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=lambda name: Path(name).resolve())
     parser.add_argument("--only", nargs="+", type=lambda name: Path(name).resolve())
+    parser.add_argument("--tests", nargs="+", default=[], help="all of them, unless given")
     parser.add_argument("--same-tests", action="store_true", help="reuse the last trace of them")
     options = parser.parse_args()
+    TESTS.extend(options.tests)
     options.folder.mkdir(exist_ok=True)
     os.chdir(ROOT)
     sys.path.insert(0, str(ROOT))

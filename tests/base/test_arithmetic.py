@@ -98,3 +98,25 @@ def test_constants_follow_their_model():
     assert arithmetic.nan_like(Decimal(1)).is_nan() and math.isnan(arithmetic.nan_like(1.0))
     assert arithmetic.hypotenuse(Decimal(3), Decimal(4)) == 5
     assert arithmetic.is_finite(np.array([Decimal(1), Decimal("inf")])).tolist() == [True, False]
+
+
+def test_one_function_from_its_two_versions():
+    double = arithmetic.elementwise(lambda x: 2 * x, lambda x: x + x + 1)
+    assert double(np.array([1.0, 2])).tolist() == [2, 4]
+    assert double(np.array([Decimal(1), Decimal(2)])).tolist() == [3, 5]
+
+
+def test_lengths_of_decimals_are_decimals_even_with_no_entries():
+    vectors = np.array([[[3, 4], [5, 12]]], object) * Decimal(1)
+    assert arithmetic.length(vectors).tolist() == [[5, 13]]
+    assert arithmetic.length(vectors[0, 0, :0]) == Decimal(0)
+
+
+def test_a_plain_number_is_pythons_own_float_or_the_oracles_decimal():
+    assert type(arithmetic.plain(np.float64(0.1))) is float
+    assert arithmetic.plain(Decimal("0.1")) == Decimal("0.1")
+
+
+def test_undefined_results_are_quiet_and_large_ones_do_not_overflow():
+    assert math.isnan(arithmetic.quietly(np.divide)(0.0, 0.0))
+    assert_close(arithmetic.hypotenuse(3e200, 4e200), 5e200)

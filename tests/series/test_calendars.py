@@ -8,6 +8,7 @@ from helpers import assert_close, assert_refused
 import slr
 from slr.data.time_columns import read_time
 from slr.series.calendars import calendar_through, spaced
+from slr.series.timeline import is_time, times_at
 
 
 def dates(*texts):
@@ -116,3 +117,75 @@ def test_two_times_must_agree_on_the_new_rows():
 def test_a_counter_after_a_factor_that_skips_one_step_raises_a_doubt():
     fit = slr.arima("y ~ g + x", {"y": Y, "g": list("ab") * 6, "x": np.arange(12)}, (0, 0, 0))
     assert_refused(lambda: slr.predict(fit, {"g": "a", "x": [13]}), "^x steps evenly")
+
+
+@pytest.mark.parametrize(
+    "name, values, expected",
+    [
+        ("year", [1990, np.nan], False),
+        ("year", [1990, 2000], True),
+        ("year", [1, 1, 2, 3], False),
+        ("year", [1, 1, 2, 3, 4], True),
+        ("Year+Month", [1, 2, 90], True),
+        ("reaction_time", [1, 2, 3, 8], True),
+        ("reaction_time", [1, 2, 3, 9], False),
+    ],
+)
+def test_numbers_are_a_time_if_they_tell_rows_apart(name, values, expected):
+    assert is_time(name, np.array(values, float)) == expected
+
+
+def test_dates_are_a_time_even_if_they_repeat_unless_they_were_joined_from_parts():
+    twice = dates("2024-01-01", "2024-01-01")
+    assert is_time("when", twice)
+    assert not (is_time("Year+Month", twice) or is_time("when", twice[:1]))
+
+
+def test_dates_come_before_numbers_and_other_columns_are_passed_over():
+    columns = {"week": [1, {}, 3], "day": [1, 2], "t": [1, 2, 3], "when": MONTHS[:3]}
+    assert list(times_at(np.arange(3), columns)) == ["when", "t"]
+    years = {"Year": [2001, 2002, 2003], "Year+Month+Day": MONTHS[:3]}
+    assert list(times_at(np.arange(3), years)) == ["Year"]
+
+
+@pytest.mark.parametrize(
+    "times, words",
+    [
+        ([1, 2, 2, 3, 9], "2 is followed by 2. "),
+        ([1, 3, 2, 4, 9], "3 is followed by 2. "),
+        ([0, 10, 20, 21, 31], r"20 is followed by 21. .*consecutive periods\.$"),
+        (MONTHS[[0, 1, 2, 3, 5]], r"periods, as is usual for trading days\.$"),
+    ],
+)
+def test_a_refusal_shows_the_step_that_is_out_of_line(times, words):
+    with pytest.raises(slr.InputError, match=words):
+        slr.arima("y ~ 1", {"y": Y[:5], "time": times}, (0, 0, 0))
+
+
+@pytest.mark.parametrize(
+    "time, words",
+    [
+        ([1, 1, 2], "but time is 1 in two"),
+        (pd.Index([1, 1, 2]), "but index is 1 in two"),
+        (pd.Index([1, 1, 2], name="week"), "but week is 1 in two"),
+        (list("abc"), "but time holds categories"),
+        ([1, {}, 2], "^time "),
+        (pd.Series([1, 2, 3], list("abz")), "^The index of time lacks"),
+        (pd.Series([1, 2, None], list("cba")), "^time is missing in row a,"),
+        ([0, 1, 10**9], "^Too many periods from end to end of time: "),
+    ],
+)
+def test_a_time_given_as_values_has_a_name_in_messages(time, words):
+    assert_refused(lambda: slr.acf(pd.Series([1, 3, 2], list("abc")), time=time), words)
+
+
+def test_rows_whose_condition_is_missing_are_gaps_next_to_either_end():
+    mask = [True, None, *[True] * 8, None, True]
+    fit = slr.arima("y ~ 1", {"y": Y}, (0, 0, 0), mask)
+    assert np.flatnonzero(np.isnan(fit.residuals)).tolist() == [1, 10]
+
+
+def test_a_subset_may_reorder_rows_but_not_repeat_them():
+    fit = slr.arima("y ~ 1", {"y": Y}, (0, 0, 0), [3, 2, 5])
+    assert_close(fit.residuals, Y[[3, 2, 5]] - Y[[3, 2, 5]].mean())
+    assert_refused(lambda: slr.arima("y ~ 1", {"y": Y}, (0, 0, 0), [3, 3, 5]), "^The subset")
