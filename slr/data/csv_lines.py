@@ -51,16 +51,20 @@ def find_separator(sample: list[str], decimal: str | None) -> str:
     text = re.sub(r'"[^"]*"', "q", "".join(sample))
     top = [line for line in text.split("\n") if line.strip()] or [""]
     middle = top[len(top) // 2].strip()
-    # A tab at a line's end may stand beside an empty cell, or be a stray.
-    versions = {tuple(top), tuple(map(str.strip, top))}
 
-    def agreement(sep: str) -> int:
+    def agreement(sep: str, voters: list[str] = top) -> int:
         by = None if sep == " " else sep
+        # A tab at a line's end may stand beside an empty cell, or be a stray.
+        versions = {tuple(voters), tuple(map(str.strip, voters))}
         widths = (Counter(len(line.split(by)) for line in lines) for lines in versions)
         return max((n for counts in widths for width, n in counts.items() if width > 1), default=0)
 
-    # On a tie the earlier wins, because commas also turn up inside numbers.
-    best = max("\t;|" if decimal == "," and "," not in top[0] else "\t;,|", key=agreement)
+    # Commas also turn up inside numbers, so on a tie the earlier wins. Titles and notes have them
+    # before a space, and get no vote for a comma unless most lines are written so.
+    plain = [line for line in top if ", " not in line]
+    voters = plain if 2 * len(plain) > len(top) else top
+    choices = "\t;|" if decimal == "," and "," not in top[0] else "\t;,|"
+    best = max(choices, key=lambda sep: agreement(sep, voters if sep == "," else top))
     found = 3 * agreement(best) >= len(top)
     if any(map(NUMBER.fullmatch, middle.split())) and not re.search("[,;|] ", middle):
         is_one_column = (

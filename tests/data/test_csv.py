@@ -317,3 +317,10 @@ def test_public_files_as_they_were_saved():
         fit = slr.lm(case["formula"], slr.read_csv(saved / case["file"], na=na))
         assert fit.n == case["n"], case["file"]
         assert_close(slr.coef(fit), case["coefficients"], rtol=1e-8)
+
+
+@pytest.mark.parametrize("sep", ";\t|")
+def test_commas_in_notes_do_not_add_up_with_those_in_numbers(read, sep):
+    table = "x;y\n1;2,5\n2;3,5\n3;7,25\n".replace(";", sep)
+    data = read(f"{table}\nIn kg, rounded\nSource: the office, in spring\n")
+    assert (list(data["x"]), list(data["y"])) == ([1, 2, 3], [2.5, 3.5, 7.25])
