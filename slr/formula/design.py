@@ -21,7 +21,7 @@ import numpy as np
 
 from ..base import limits
 from ..base.arguments import require
-from ..base.arithmetic import Array, is_finite, like, quietly, read_only
+from ..base.arithmetic import Array, is_finite, like, nan_like, quietly, read_only
 from ..base.errors import InputError, Misuse, listing, suggestion
 from ..base.labels import RowLabels
 from ..data.columns import Column, as_factor, find_column, plain_floats
@@ -140,7 +140,7 @@ class Design:
         for value in values.values():
             if isinstance(value, Factor):
                 known &= value.codes >= 0
-        columns[:, ~known] = like(self.y, "NaN")
+        columns[:, ~known] = nan_like(self.y)
         return columns, total_offset(self.formula, values)
 
     def new_labels(self, newdata: Any, count: int) -> RowLabels:

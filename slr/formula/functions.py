@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..base import arithmetic, limits
-from ..base.arithmetic import Array, like
+from ..base.arithmetic import Array, like, nan_like
 from ..base.errors import Misuse, suggestion
 from ..data import times
 from ..data.columns import Column, as_factor, categorise, distinct_values, factor
@@ -62,7 +62,7 @@ class Call:
 
         def compute() -> Any:
             present = x[finite] if not (finite := arithmetic.is_finite(x)).all() else x
-            return statistic(present) if len(present) else like(x, "NaN")
+            return statistic(present) if len(present) else nan_like(x)
 
         return self.scope.learn((what, self.text), compute)
 
@@ -131,7 +131,7 @@ def ifelse(call: Call, test: Any, yes: Any, no: Any) -> Column:
         texts = np.where(chosen, *(np.asarray(as_factor(side)) for side in sides))
         return categorise(*distinct_values(np.where(unknown, None, texts)))  # type: ignore[call-overload]
     a, b, clock = times.comparable(*quantities(call.scope, *sides))
-    values = np.where(unknown, like(a, "NaN"), np.where(chosen, a, b))
+    values = np.where(unknown, nan_like(a), np.where(chosen, a, b))
     if all(isinstance(side, Factor) for side in sides):
         return logical(values == 1, missing(values))
     return on_clock(values, clock)

@@ -15,5 +15,5 @@ the columns are made orthogonal instead, and every statistic is read off that on
 
 Three helpers recur, and none is statistics. `like(a, 2)` is 2 in the same kind of number as a, so
 that the oracle can run this code on 60 digits. `plain` unwraps a numpy number. And `@quietly` lets
-0/0 be NaN, "not a number", which is the one value with b != b.
+0/0 be NaN, "not a number", which is the one value with b != b. `nan_like(a)` writes one.
 """

@@ -17,8 +17,7 @@ import numpy as np
 from ..reference.quantities import P_VALUES, QUANTITIES
 from .mistakes import HAND_MISTAKES, MISTAKES, REWORDED
 from .placeholders import Answer, is_constant, is_placeholder
-from .rounding import CLOSE as CLOSE
-from .rounding import Claim, Custom, allowances, coarsest
+from .rounding import CLOSE, Claim, Custom, allowances, coarsest
 from .slips import MISCOUNTS, PAIR, ROUTES, SLIPS
 from .working import Account, Array, Problem, Slip
 

@@ -74,7 +74,7 @@ def timeline_beside(n: int, index: Any, time: Any) -> Timeline:
     """The periods of a bare series of n values, which may have a pandas index."""
     rows, columns = np.arange(n), time_columns({}, index)
     if time is None or time is False:
-        return consecutive(rows, {} if time is False else columns)
+        return consecutive(rows, {} if time is False else columns, time is False)
     return placed(rows, *given_time(time, columns, index, n), index)
 
 
@@ -143,7 +143,7 @@ def is_time(name: str, values: Array) -> bool:
     return periods is not None and periods[-1] < 2 * len(distinct)
 
 
-def consecutive(rows: Array, columns: dict[str, Any], as_they_stand: bool = False) -> Timeline:
+def consecutive(rows: Array, columns: dict[str, Any], as_they_stand: bool) -> Timeline:
     """A period for each row in turn, unless one of the columns is a time that says otherwise."""
     require(
         (np.diff(rows) > 0).all() or len(np.unique(rows)) == len(rows),
@@ -185,7 +185,7 @@ def placed(rows: Array, name: str, times: Array, labels: Any) -> Timeline:
     """Each row at the period that its time gives."""
     if len(lost := rows[~np.isfinite(times[rows])]):
         raise InputError(f"{name} is missing in row {RowLabels(lost, labels)[0]}, which is in use.")
-    rows = rows[np.argsort(np.asarray(times[rows]), kind="stable")]
+    rows = rows[np.argsort(np.asarray(times[rows]))]
     times = times[rows]
     if len(repeats := np.flatnonzero(np.diff(times) == 0)):
         raise InputError(

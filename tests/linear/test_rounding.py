@@ -84,7 +84,7 @@ def test_the_grid_of_a_short_column_sees_every_row():
 
 
 def test_a_row_of_no_weight_does_not_make_timestamps_a_copy_of_the_intercept():
-    data = {"y": Y, "z": WOBBLE, "t": np.append(TIMES[:-1], 0), "w": [1] * 11 + [0]}
+    data = {"y": Y, "z": WOBBLE, "t": np.append(TIMES[:-1], 1), "w": [1] * 11 + [0]}
     rest = slr.lm("y ~ t", data, subset=range(11))
     assert_close(slr.lm("y ~ t", data, "w").coefficients, rest.coefficients)
     fits = slr.lm("y ~ t", data, "w"), slr.lm("y ~ poly(z, 2)", data, "w")
@@ -233,3 +233,24 @@ def test_sparing_the_refits_of_groups_of_one_changes_nothing(monkeypatch):
     monkeypatch.setattr(diagnostics, "fitted_exactly", lambda fit, rows: rows[:0])
     assert slr.oracle("y ~ x + g", data) == spared
     assert_close(slr.influence(slr.lm("y ~ x + g", data))["rstudent"], spared["rstudent"])
+
+
+def test_a_row_can_be_studentised_only_with_two_degrees_of_freedom():
+    x, y = K[:4], Y[:4]
+    found = slr.influence(slr.lm("y ~ x", {"x": x, "y": y}))["rstudent"]
+    assert_close(found, [exact_rstudent(x, y, row) for row in range(4)])
+    three = {"x": x[:3], "y": y[:3]}
+    assert np.isnan(slr.influence(slr.lm("y ~ x", three))["rstudent"]).all()
+    assert slr.oracle("y ~ x", three)["rstudent"] == [None] * 3
+
+
+def test_the_oracle_has_no_prediction_for_a_row_that_breaks_a_dependence():
+    data, new = {"y": Y, "x": K, "z": 2 * K}, {"x": [1], "z": [3]}
+    with pytest.warns(slr.DataWarning, match="break a dependence"):
+        assert slr.oracle("y ~ x + z", data, newdata=new)["predicted"] == [None]
+
+
+def test_a_sandwich_keeps_the_digits_of_a_far_points_residual():
+    x, y = np.append(K, 1e13), np.append(Y, 3e13)
+    slopes = [np.polyfit(K, Y, 1)[0], slr.lm("y ~ x", {"x": x, "y": y}).coefficients[1]]
+    assert_close(slr.robust(slr.lm("y ~ x", {"x": x, "y": y})).std_errors[1], np.ptp(slopes), 1e-9)

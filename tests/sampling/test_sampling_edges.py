@@ -65,7 +65,7 @@ def test_zero_is_a_seed():
 
 
 def test_rows_of_faint_weight_do_not_make_a_resample_of_timestamps_rank_deficient():
-    data = {"t": [*(1.7e9 + np.arange(19)), 0], "y": np.sin(np.arange(20))}
+    data = {"t": [*(1.7e9 + np.arange(19)), 1], "y": np.sin(np.arange(20))}
     fit = slr.lm("y ~ t", data, weights=[1] * 19 + [1e-40])
     assert slr.bootstrap(fit, 20, 1).rank_deficient == 0
 

@@ -7,8 +7,8 @@ from helpers import assert_close, assert_refused
 
 import slr
 from slr.data.time_columns import read_time
-from slr.series.calendars import calendar_through, spaced
-from slr.series.timeline import is_time, times_at
+from slr.series.calendars import calendar_through, place_in_month, spaced
+from slr.series.timeline import is_time, timeline_beside, times_at
 
 
 def dates(*texts):
@@ -95,7 +95,7 @@ def steps_ahead(fit, new):
 
 def test_new_dates_under_any_name_follow_an_index_of_dates():
     fit = slr.arima("y ~ 1", pd.DataFrame({"y": Y}, MONTHS), (0, 1, 0))
-    assert steps_ahead(fit, {"when": ["2021-03-01"]}) == [3]
+    assert steps_ahead(fit, {"when": ["2021-03-01"], "week": [7]}) == [3]
 
 
 def test_months_written_as_digits_are_months_in_new_rows_too():
@@ -189,3 +189,18 @@ def test_a_subset_may_reorder_rows_but_not_repeat_them():
     fit = slr.arima("y ~ 1", {"y": Y}, (0, 0, 0), [3, 2, 5])
     assert_close(fit.residuals, Y[[3, 2, 5]] - Y[[3, 2, 5]].mean())
     assert_refused(lambda: slr.arima("y ~ 1", {"y": Y}, (0, 0, 0), [3, 3, 5]), "^The subset")
+
+
+def test_a_bare_series_is_not_taken_as_it_stands_unless_told():
+    assert not timeline_beside(3, None, None).as_they_stand
+    assert timeline_beside(3, None, False).as_they_stand
+
+
+def test_one_row_has_no_calendar():
+    assert timeline_beside(1, None, [5]).calendars == {}
+
+
+def test_the_last_but_one_day_of_each_month_is_not_its_end():
+    days = dates("2023-01-30", "2023-02-27", "2023-03-30")
+    assert place_in_month(days) is None
+    assert place_in_month(dates("2023-01-31", "2023-02-28")) == np.timedelta64(-1, "D")

@@ -48,11 +48,20 @@ def test_an_ma_root_is_on_the_circle_within_a_fiftieth_of_one_over_n(distance, i
 
 
 def test_the_call_says_that_rows_stand_as_they_are():
-    assert "order = c(1, 0, 1), time = FALSE)" in str(FIT)
+    assert "order = c(1, 0, 1), time = FALSE)" in str(
+        slr.arima("y ~ x", DATA, (1, 0, 1), time=False)
+    )
 
 
-def test_the_slope_is_the_coefficient_after_the_arma_terms():
-    assert_close(slr.slope_at(FIT, "x").values[0, :2], [FIT.coefficients[3], FIT.std_errors[3]])
+@pytest.mark.parametrize("d", [0, 1])
+def test_the_slope_is_the_coefficient_after_the_arma_terms(d):
+    fit = slr.arima("y ~ x", DATA, (1, d, 1))
+    assert_close(slr.slope_at(fit, "x").values[0, :2], [fit.coefficients[-1], fit.std_errors[-1]])
+
+
+def test_fits_with_and_without_ma_terms_can_be_compared():
+    fits = [FIT, slr.arima("y ~ x", DATA, (1, 0, 0))]
+    assert_close(slr.aic(*fits)["AIC"], [slr.aic(fit) for fit in fits])
 
 
 def test_forecasts_keep_the_new_rows_labels_and_may_be_none():

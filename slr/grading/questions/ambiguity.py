@@ -9,8 +9,8 @@ from itertools import combinations, product
 
 import numpy as np
 
-from ...marking.diagnosis import CLOSE
 from ...marking.placeholders import is_constant
+from ...marking.rounding import CLOSE
 from ...marking.working import Array
 from .assignment import Task
 from .datasets import Question, to_figures
