@@ -254,3 +254,38 @@ def test_a_sandwich_keeps_the_digits_of_a_far_points_residual():
     x, y = np.append(K, 1e13), np.append(Y, 3e13)
     slopes = [np.polyfit(K, Y, 1)[0], slr.lm("y ~ x", {"x": x, "y": y}).coefficients[1]]
     assert_close(slr.robust(slr.lm("y ~ x", {"x": x, "y": y})).std_errors[1], np.ptp(slopes), 1e-9)
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1, 1e30])
+def test_a_lone_row_is_found_through_columns_that_nearly_cancel(unit):
+    t = unit * (1e8 + 100 * np.sin(K))
+    fit = slr.lm("y ~ t + I(u)", {"y": Y, "t": t, "u": t / 3 + unit * (K == 4)})
+    assert diagnostics.fitted_exactly(fit, np.arange(12)).tolist() == [4]
+
+
+def test_without_an_intercept_an_offset_costs_its_full_rounding():
+    def roundoff(first):
+        columns = originals(first, 2.0**30 + K, 2.0**30 + K)
+        return rounding_error.closer_estimate(np.array([0, 1.0, 0]), np.ones(3), columns)
+
+    assert_close(roundoff(K), rounding_error.EPSILON**2)
+    assert roundoff(K**0) < 1e-9 * roundoff(K)
+
+
+def test_a_measured_column_is_charged_at_most_twice_epsilon():
+    x = np.sqrt([2, 2, 3, 3]) * [1, -1, 1, -1]
+    found = rounding_error.closer_estimate(np.array([0, 1.0]), np.ones(2), originals(x**0, x))
+    assert_close(found, (2 * rounding_error.EPSILON) ** 2, atol=0)
+
+
+def test_a_value_as_large_as_its_roundoff_is_zero():
+    assert rounding_error.zero_within(np.array([-1.0, 1.5]), 1.0).tolist() == [0, 1.5]
+
+
+def test_an_aliased_column_has_the_length_one_so_that_dividing_by_it_is_harmless():
+    assert_close(solve(np.array([K**0, 2 * K**0, Y])).lengths, [12**0.5, 1])
+
+
+def test_each_group_of_columns_has_its_own_share():
+    shares = originals(*[np.resize([1, 3], 70_000)] * 4).centred
+    assert_close(shares, [0.2] * 4)
