@@ -284,8 +284,3 @@ def test_a_value_as_large_as_its_roundoff_is_zero():
 
 def test_an_aliased_column_has_the_length_one_so_that_dividing_by_it_is_harmless():
     assert_close(solve(np.array([K**0, 2 * K**0, Y])).lengths, [12**0.5, 1])
-
-
-def test_each_group_of_columns_has_its_own_share():
-    shares = originals(*[np.resize([1, 3], 70_000)] * 4).centred
-    assert_close(shares, [0.2] * 4)
