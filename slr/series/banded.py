@@ -61,6 +61,15 @@ def solve_factored(factor: Array, columns: Array) -> Array:
     return scipy.linalg.lapack.dpbtrs(factor.T, columns.T, lower=1, overwrite_b=1)[0].T  # type: ignore[no-any-return]
 
 
+def solve_small(matrix: Array, right: Array) -> Array:
+    """numpy.linalg.solve, without the checks that would take four fifths of its time."""
+    if not len(right):
+        return right
+    *_, solution, info = scipy.linalg.lapack.dgesv(matrix, right)
+    require_success(info)
+    return solution  # type: ignore[no-any-return]
+
+
 def invert_triangle(matrix: Array) -> Array:
     """The inverse of a small lower triangular matrix."""
     return scipy.linalg.lapack.dtrtri(matrix, lower=1)[0]  # type: ignore[no-any-return]

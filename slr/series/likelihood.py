@@ -17,7 +17,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arithmetic import Array
-from ..least_squares import normal_equations
 from . import banded, bordered, levinson
 
 
@@ -58,7 +57,9 @@ class Process:
 
     def remove_ar(self, columns: Array) -> Array:
         """z: each column differenced and filtered. Differencing uses up the first d periods."""
-        return self.filter(np.diff(columns, self.d))
+        for _ in range(self.d):
+            columns = columns[:, 1:] - columns[:, :-1]
+        return self.filter(columns)
 
     def filter(self, u: Array) -> Array:
         """Au, for each column u that is already differenced."""
@@ -170,7 +171,7 @@ def profile(process: Process, columns: Array, gaps: Array, b: Array | None = Non
     white, log_shrinkage, factor = whiten(process, columns, gaps)
     X, e = white[:-1], white[-1]
     if b is None:
-        b = normal_equations(X.T, e)
+        b = banded.solve_small(X.dot(X.T), X.dot(e))
         e = e - b.dot(X)
     n = len(e) - len(gaps)
     variance = float(e.dot(e)) / n

@@ -10,7 +10,7 @@ from scipy.signal import lfilter
 
 import slr
 from slr.series import arima as fitting
-from slr.series import bordered, levinson
+from slr.series import banded, bordered, levinson
 from slr.series.likelihood import Process, profile
 from slr.series.search import Maximum
 
@@ -187,3 +187,9 @@ def test_gaps_that_wait_for_the_same_value_keep_their_order():
     after = np.resize([3, 1], 100)
     of_g = bordered.lay_out(5, 1, 1, after, after).numbers[5:]
     assert of_g[1::2].tolist() == list(range(1, 51))
+
+
+def test_small_equations_are_solved_unless_they_are_singular():
+    assert_close(banded.solve_small(np.array([[1.0, 2], [3, 4]]), np.array([5.0, 11])), [1, 2])
+    with pytest.raises(np.linalg.LinAlgError):
+        banded.solve_small(np.ones((2, 2)), np.ones(2))
