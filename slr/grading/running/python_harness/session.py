@@ -206,9 +206,7 @@ class Session:
         sys.argv = ["submission.py"]
         sys.path.append(str(self.folder.path))
         sys.dont_write_bytecode = True
-        for fonts in Path(__file__).parent.glob(
-            "fontlist*json"
-        ):  # which matplotlib is slow to make
+        for fonts in Path(__file__).parent.glob("fontlist*json"):  # slow for matplotlib to make
             shutil.copy(fonts, os.environ["MPLCONFIGDIR"])
         importer = Importer(self.folder, self.recorder)
         if self.figures:
