@@ -129,7 +129,7 @@ def orthogonalise(
         if np.count_nonzero(empty := rule.is_aliased(j, squares[..., j], recipes, original)):
             aliased[..., j] = empty
             columns[..., j, :][empty] *= 0
-            squares[..., j] = np.where(empty, like(squares, 1), squares[..., j])
+            squares[..., j] = np.where(empty, 1 + 0 * squares[..., j], squares[..., j])
 
     shrunk = original / 100  # a column below this has lost nine tenths of its length
     for earlier, later in steps(0, count):
