@@ -63,6 +63,11 @@ def is_index(value: Any) -> bool:
     return hasattr(type(value), "get_indexer")
 
 
+def as_array(rows: Array | range) -> Array:
+    """The positions of rows. A range stands for all of them, which numpy would list slowly."""
+    return np.arange(len(rows)) if isinstance(rows, range) else rows
+
+
 def index_of(values: Any) -> Any:
     """The index of a Series or a frame, or of a factor or result made from one. Otherwise None."""
     index = getattr(values, "index", None)

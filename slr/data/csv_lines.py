@@ -107,7 +107,7 @@ def records(
 
 def find_gaps(lines: list[str], sep: str, width: int, start: int) -> set[int]:
     """The numbers of the lines that are empty rows of a series, and do not just space it."""
-    filled = [n for n, line in enumerate(lines, 1) if n > start and line.strip(BLANKS + sep)]
+    filled = [n for n, line in enumerate(lines, 1) if n > start and not is_blank(line, sep)]
     between = (range(a + 1, b) for a, b in itertools.pairwise(filled) if b > a + 1)
     runs = [[n for n in run if (sep if width > 1 else "\n") in lines[n - 1]] for run in between]
     quoted = {n for n, line in enumerate(lines, 1) if width == 1 and line.startswith('""')}

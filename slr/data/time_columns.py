@@ -33,8 +33,8 @@ def time_columns(data: Any, labels: Any) -> dict[str, Any]:
     found = {
         k: values for k, values in label_columns(labels) if may_be_time(k, first_value(values))
     }
+    is_pandas = hasattr(type(data), "iat") and len(data)  # a cell is far faster than a column
     for j, name in enumerate(column_names(data)):
-        is_pandas = hasattr(type(data), "iat") and len(data)  # a cell is far faster than a column
         if may_be_time(name, data.iat[0, j] if is_pandas else first_value(data[name])):
             found[name] = data[name]
     return {str(name): copy.copy(values) for name, values in found.items()}

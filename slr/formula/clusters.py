@@ -7,7 +7,7 @@ import numpy as np
 from ..base.arguments import require
 from ..base.arithmetic import Array
 from ..base.errors import InputError
-from ..base.labels import RowLabels, pairing
+from ..base.labels import RowLabels, as_array, pairing
 from ..data.columns import Column, read_column
 from ..data.factors import Factor, missing, point_out_twins
 from .design import Design
@@ -24,7 +24,7 @@ def read_clusters(cluster: Any, design: Design) -> Array:
         f"{name} has {len(column)} rows, but the data have {design.n_data}. Give one column's "
         "name, or a value for every row, even one that the fit left out.",
     )
-    rows = np.arange(design.n_data) if isinstance(design.rows, range) else design.rows
+    rows = as_array(design.rows)
     if design.weights is not None:
         rows = rows[design.weights > 0]
     column = column[rows]

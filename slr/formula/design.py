@@ -174,23 +174,24 @@ class Design:
         if is_text(fitted):
             scope.columns[name] = as_factor(new)
         elif isinstance(fitted, Times):
-            try:
-                scope.columns[name] = as_times_like(fitted.clock, new, scope.exact)
-            except Misuse as problem:
-                raise InputError(f"{name} was fitted as {fitted.clock}. {problem}") from None
+            scope.columns[name] = as_times_like(fitted.clock, new, name, scope.exact)
         elif isinstance(new, Times) or (is_text(new) and not isinstance(fitted, Factor)):
             found = clock_of(new) or f"text, such as {new[0]!r}"
             raise InputError(f"{name} was fitted as numbers, but the new data have {found}.")
 
 
-def as_times_like(clock: Clock, new: Column, exact: bool) -> Array:
+def as_times_like(clock: Clock, new: Column, name: str, exact: bool) -> Array:
     """New values on the clock of a fitted column. A bare number could count anything."""
-    if is_text(new) or missing(new).all():
-        new = text_as_times(as_factor(new), exact)
-    if not isinstance(new, Times) or (is_moment(new) == clock.is_duration and (new == new).any()):
-        cure = "Give a timedelta." if clock.is_duration else HOW_TO_WRITE
-        raise Misuse(f"The new data have {clock_of(new) or 'numbers'}. {cure}")
-    return converted(new, clock)
+    try:
+        if is_text(new) or missing(new).all():
+            new = text_as_times(as_factor(new), exact)
+        is_other_kind = is_moment(new) == clock.is_duration
+        if not isinstance(new, Times) or (is_other_kind and (new == new).any()):
+            cure = "Give a timedelta." if clock.is_duration else HOW_TO_WRITE
+            raise Misuse(f"The new data have {clock_of(new) or 'numbers'}. {cure}")
+        return converted(new, clock)
+    except Misuse as problem:
+        raise InputError(f"{name} was fitted as {clock}. {problem}") from None
 
 
 def same(a: Any, b: Any) -> bool:

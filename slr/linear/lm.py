@@ -37,7 +37,7 @@ from ..base.arithmetic import (
 )
 from ..base.errors import listing, warn
 from ..base.hints import Hinted
-from ..base.labels import RowLabels
+from ..base.labels import RowLabels, as_array
 from ..display import printing
 from ..display.tables import Printed, Table, Vector
 from ..distributions import f_tail
@@ -171,9 +171,7 @@ class Fit(Model):
         return self.design.y - self.residuals
 
     def white_residuals(self) -> tuple[Array, Array]:
-        rows = self.design.rows
-        rows = np.arange(len(rows)) if isinstance(rows, range) else rows
-        return counted(self, weighted_residuals(self)), counted(self, rows)
+        return counted(self, weighted_residuals(self)), counted(self, as_array(self.design.rows))
 
     def is_estimable(self, c: Array) -> bool:
         return bool(estimable(self.solution, c[:, None]).all())

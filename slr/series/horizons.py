@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.arguments import require
 from ..base.arithmetic import Array
-from ..base.errors import InputError, Misuse
+from ..base.errors import InputError
 from ..base.labels import ABSENT
 from ..data.columns import column_names
 from ..data.factors import Factor
@@ -64,10 +64,7 @@ def on_calendar(calendar: Calendar, name: str, values: Any, count: int) -> tuple
     if times is None or (calendar.clock is None and isinstance(times, Times)):
         raise InputError(f"{name} held {calendar.clock or 'numbers'}, but the new rows' does not.")
     if calendar.clock:
-        try:
-            times = as_times_like(calendar.clock, times, exact=False)
-        except Misuse as problem:
-            raise InputError(f"{name} was fitted as {calendar.clock}. {problem}") from None
+        times = as_times_like(calendar.clock, times, name, exact=False)
     require(len(times) in (1, count), f"{name} has {len(times)} values for {count} new rows.")
     times = times[np.arange(count) % len(times)]
     return times, np.where(np.isfinite(times), calendar.periods(times), np.nan)

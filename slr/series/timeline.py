@@ -17,7 +17,7 @@ from ..base import limits
 from ..base.arguments import require
 from ..base.arithmetic import Array, read_only
 from ..base.errors import InputError
-from ..base.labels import ABSENT, RowLabels, is_index, pairing
+from ..base.labels import ABSENT, RowLabels, as_array, is_index, pairing
 from ..data.columns import column_names, find_column
 from ..data.factors import label
 from ..data.time_columns import (
@@ -49,10 +49,6 @@ class Timeline(NamedTuple):
         periods = np.empty(self.rows.max() + 2, np.intp)  # ABSENT, as −1, has the last place
         periods[self.rows] = np.arange(len(self.rows))
         return periods[as_array(rows)]
-
-
-def as_array(rows: Array | range) -> Array:
-    return np.arange(len(rows)) if isinstance(rows, range) else rows
 
 
 def timeline_of(design: Design, time: Any, data: Any = None) -> Timeline:
