@@ -73,15 +73,15 @@ def in_value(value: Value, where: Seen) -> Iterator[Seen]:
     if isinstance(value, str) and value.endswith("%"):
         where = replace(where, label=f"{where.label} %")
     value = as_vector(value) if isinstance(value, Table) else value
-    if numbers_in(value):
-        yield where.of(numbers_in(value))
+    if whole := numbers_in(value):
+        yield where.of(whole)
     if isinstance(value, Table):
         yield from in_table(value, where)
     elif isinstance(value, Named):
         yield from in_named(value, where)
     elif isinstance(value, list) and len(value) <= MOST_PARTS:
         yield from in_list(value, where)
-    elif isinstance(value, str) and where.is_shown and not numbers_in(value):
+    elif isinstance(value, str) and where.is_shown and not whole:
         yield from (where.of(numbers, label) for label, numbers in in_text(value, "") if numbers)
 
 
@@ -124,12 +124,13 @@ def in_table(table: Table, where: Seen) -> Iterator[Seen]:
 def in_run(run: Run) -> Iterator[Seen]:
     heading = ""  # one statement may print it for the next
     variables: dict[str, Value] = {}
+    has_result = bool(numbers_in(run.returned))
     for step in run.steps:
         variables |= step.assigned
         for name, value in step.assigned.items():
             yield from in_value(value, Seen(step, step.place, name, is_shown=False))
         # What a function prints is only a note to its author, if it also returns something.
-        for place, value in [] if numbers_in(run.returned) else step.output:
+        for place, value in [] if has_result else step.output:
             if isinstance(value, str):
                 for label, numbers in in_text(value, heading):
                     heading = "" if numbers else label
