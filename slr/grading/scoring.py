@@ -46,17 +46,11 @@ class TaskMark:
         return self.question.task.points[verdict.quantity] * verdict.earns_points
 
     @property
-    def open(self) -> dict[str, str]:
-        """The marks that wait for a person, each with the reason."""
-        points = self.question.task.points
-        return {name: f.doubt for name, f in self.findings.items() if f.doubt and points[name]}
-
-    @property
     def paid(self) -> dict[str, Array]:
         """The true values that a script calculated. Counts are often equal by chance."""
         names = [n for n, f in self.findings.items() if f.calculations and n not in COUNTS]
         is_script = not self.question.task.function
-        return {name: next(self.question.examiner.expected(name)) for name in names if is_script}
+        return {name: self.question.examiner.truth(name) for name in names if is_script}
 
     def has_paid_for(self, truth: Array) -> bool:
         alike = (value for value in self.paid.values() if value.shape == truth.shape)

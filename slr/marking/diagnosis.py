@@ -75,6 +75,10 @@ class Examiner:
             return iter(self.custom[name].truth)
         return (problem.working(account)[name] for problem in self.problems)
 
+    def truth(self, name: str) -> Array:
+        """The right value on the first data set."""
+        return next(self.expected(name))
+
     def claim(self, name: str, answer: Answer) -> Claim:
         truths, kind = list(self.expected(name)), name
         noises: list[Any] = [problem.noise.get(name, 0.0) for problem in self.problems]

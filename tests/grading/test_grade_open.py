@@ -129,3 +129,10 @@ def test_the_right_model_asked_the_wrong_thing(tmp_path, call, words):
     task = script("predicted = 1, mean_lower = 1", "newdata.x = 8")
     assert marks(tmp_path, task, {"ada.R": FIT + call})["ada"][1] == 0
     assert words in told(tmp_path, "ada")
+
+
+@pytest.mark.parametrize(("worth", "still_open"), [(1, 1), (0, 0)])
+def test_a_doubt_holds_nothing_back_if_its_quantity_has_no_points(tmp_path, worth, still_open):
+    code = PY + "slope = b\nintercept = undefined"
+    found = marks(tmp_path, script(f"slope = 1, intercept = {worth}"), {"ada.py": code})
+    assert found == {"ada": (1, still_open)}

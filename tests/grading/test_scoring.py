@@ -96,8 +96,14 @@ def marked(questions, files, forbid=(), fault=None):
     return mark
 
 
+def open_marks(task):
+    """The doubt about each quantity that has points."""
+    points = task.question.task.points
+    return {name: f.doubt for name, f in task.findings.items() if f.doubt and points[name]}
+
+
 def brief(mark):
-    return mark.score, mark.status, [sorted(task.open) for task in mark.tasks]
+    return mark.score, mark.status, [sorted(open_marks(task)) for task in mark.tasks]
 
 
 def test_points_add_up_over_quantities_and_tasks(ask):
@@ -227,11 +233,13 @@ def test_each_trouble_is_named_once(ask):
 def test_an_error_opens_a_lost_mark_unless_the_function_had_its_chance(ask):
     error = "line 1: ValueError: no"
     [task] = marked(ask(), file(slope, errors=[error])).tasks
-    assert (task.open, task.notes) == (
+    assert (open_marks(task), task.notes) == (
         {"intercept": f"an error may have cost it ({error})"},
         [error],
     )
-    assert not marked(ask({"slope": 1, "intercept": 0}), file(slope, errors=[error])).tasks[0].open
+    assert not open_marks(
+        marked(ask({"slope": 1, "intercept": 0}), file(slope, errors=[error])).tasks[0]
+    )
 
     mark = marked(ask(function="f"), file(errors=[error]))
     assert brief(mark) == (0, "error", [[]]) and mark.tasks[0].notes == [error]
@@ -253,7 +261,7 @@ def test_each_lost_mark_has_its_own_error_and_the_model_that_was_fitted(ask):
 
 def test_a_doubt_about_a_value_is_kept_before_one_about_an_error(ask):
     near = file(lambda fit: {"slope": 1.02 * fit.slope}, errors=["line 1: no"])
-    assert "few percent" in marked(ask({"slope": 1}), near).tasks[0].open["slope"]
+    assert "few percent" in open_marks(marked(ask({"slope": 1}), near).tasks[0])["slope"]
 
 
 def test_errors_quote_only_the_instructors_own_data(ask):
@@ -313,12 +321,9 @@ def test_a_lost_mark_is_open_if_a_file_that_was_passed_over_has_it_right(ask):
         mark = marked(question, {"new.py": file(wrong, "f = 1"), "old.py": file(right)})
         [task] = mark.tasks
         assert (mark.score, task.files, task.passed_over) == (1, ["new.py"], ["old.py"])
-        assert task.open == {"slope": "old.py, which was not marked, has the right value"}
-        assert (
-            not marked(question, {"new.py": file(wrong, "f = 1"), "old.py": file(wrong)})
-            .tasks[0]
-            .open
-        )
+        assert open_marks(task) == {"slope": "old.py, which was not marked, has the right value"}
+        [task] = marked(question, {"new.py": file(wrong, "f = 1"), "old.py": file(wrong)}).tasks
+        assert not open_marks(task)
 
 
 def test_files_named_for_tasks_answer_them_if_there_are_several(ask):
@@ -338,10 +343,14 @@ def test_one_number_pays_for_one_task_without_a_question(ask):
     first, second, third = (ask({"slope": 1}, name) for name in ("first", "second", "third"))
     told = {"slope": "the same number has paid for first"}
     mark = marked([first, second], file(slope))
-    assert mark.score == 2 and [task.open for task in mark.tasks] == [{}, told]
+    assert mark.score == 2 and [open_marks(task) for task in mark.tasks] == [{}, told]
 
     twice = file(lambda fit: {"slope": fit.slope, "b1": fit.slope * (1 + 1e-14)})
-    assert [task.open for task in marked([first, second, third], twice).tasks] == [{}, {}, told]
+    assert [open_marks(task) for task in marked([first, second, third], twice).tasks] == [
+        {},
+        {},
+        told,
+    ]
 
 
 def test_two_true_values_are_the_same_to_nine_figures_however_small(ask):
@@ -362,7 +371,9 @@ def test_functions_counts_and_different_numbers_share_nothing(ask):
         [ask({"coefficients": 1}), ask({"slope": 1})],
     ):
         mark = marked(tasks, file(everything))
-        assert mark.score == 2 and not any("paid" in d for t in mark.tasks for d in t.open.values())
+        assert mark.score == 2 and not any(
+            "paid" in d for t in mark.tasks for d in open_marks(t).values()
+        )
 
 
 def test_forbidden_work_scores_nothing(ask):

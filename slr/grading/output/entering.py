@@ -71,7 +71,7 @@ class Entry:
         record.warnings = warnings
         for i, part in enumerate(record.parts):
             if not part.by_hand:
-                truth = next(questions[part.number - 1].examiner.expected(part.name))
+                truth = questions[part.number - 1].examiner.truth(part.name)
                 record.parts[i] = replace(part, truth=shown(truth))
         for label, mark in zip(self.labels, marks):
             if label not in self.older:

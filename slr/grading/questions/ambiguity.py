@@ -42,16 +42,12 @@ def marked(task: Task) -> list[str]:
     return [name for name, worth in task.points.items() if worth]
 
 
-def truth(question: Question, name: str) -> Array:
-    return next(question.examiner.expected(name))
-
-
 def shared_values(one: Question, other: Question) -> Iterator[tuple[str, str]]:
     for name, other_name in product(marked(one.task), marked(other.task)):
         # Each task draws its own generated data, so two about one model are compared on the same.
         is_one_model = model_of(one.task) == model_of(other.task)
         source = one if is_one_model and other_name not in other.task.custom else other
-        if overlap(truth(one, name), truth(source, other_name)):
+        if overlap(one.examiner.truth(name), source.examiner.truth(other_name)):
             yield name, other_name
 
 

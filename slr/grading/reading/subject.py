@@ -67,7 +67,7 @@ class Subject:
             for examiner in (q.examiner for q in (self.others if elsewhere else [self.question])):
                 is_built_in = name in QUANTITIES and not examiner.problems[0].objection(name)
                 if name in examiner.custom or (is_built_in and examiner.problems[0].model.terms):
-                    found.append(next(examiner.expected(name)))
+                    found.append(examiner.truth(name))
         return np.concatenate(found)
 
     @cached_property
